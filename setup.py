@@ -1,0 +1,51 @@
+"""Compiles every .pyx in the package; the kernels once for each instruction set."""
+
+import os
+import sysconfig
+from pathlib import Path
+
+import numpy as np
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+# No fused multiply-add and no reordered sums: every build must give the same bits.
+FLAGS = {"unix": ["-O3", "-g0", "-ffp-contract=off"], "msvc": ["/O2", "/fp:precise"]}
+X86_BUILDS = {
+    "perceptron._core_avx2": {"unix": ["-mavx2"], "msvc": ["/arch:AVX2"]},
+}
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "cdivision": True,
+    "auto_pickle": False,
+}
+
+
+class BuildWithFlags(build_ext):
+    def build_extension(self, extension):
+        compiler = "msvc" if self.compiler.compiler_type == "msvc" else "unix"
+        instruction_set = X86_BUILDS.get(extension.name, {}).get(compiler, [])
+        extension.extra_compile_args = FLAGS[compiler] + instruction_set
+        super().build_extension(extension)
+
+
+def extensions():
+    on_x86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
+    for source in sorted(Path("perceptron").rglob("*.pyx")):
+        name = ".".join(source.with_suffix("").parts)
+        if on_x86 or name not in X86_BUILDS:
+            yield Extension(
+                name,
+                [source.as_posix()],
+                include_dirs=["perceptron", np.get_include()],
+                define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
+            )
+
+
+setup(
+    ext_modules=cythonize(list(extensions()), build_dir="build", compiler_directives=DIRECTIVES),
+    cmdclass={"build_ext": BuildWithFlags},
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)
