@@ -10,7 +10,10 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 # No fused multiply-add and no reordered sums: every build must give the same bits.
-FLAGS = {"unix": ["-O3", "-g0", "-ffp-contract=off"], "msvc": ["/O2", "/fp:precise"]}
+FLAGS = {
+    "unix": ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"],
+    "msvc": ["/O2", "/fp:precise"],
+}
 X86_BUILDS = {
     "perceptron._core_avx2": {"unix": ["-mavx2"], "msvc": ["/arch:AVX2"]},
 }

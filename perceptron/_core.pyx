@@ -1,0 +1,221 @@
+"""The mistake loop, and the one entry through which every kernel is run.
+
+Kernels hold no GIL and make no Python object. Those that train trust their rows, which `measure`
+has checked. This source is compiled once for each instruction set.
+"""
+
+from cpython.pycapsule cimport PyCapsule_New
+from libc.float cimport DBL_MIN
+from libc.math cimport INFINITY, ilogb, ldexp, sqrt
+from libc.stdint cimport int32_t, int64_t
+from libc.stdlib cimport free, malloc
+from libc.string cimport memcpy, memset
+
+from perceptron._job cimport (
+    CSR32, DENSE, MEASURE, OUT_OF_MEMORY, SCORE, SETTLE, SLACK, TALLY, TRAIN, Counters, Job, Matrix,
+    Model, Rule,
+)
+from perceptron._merge cimport Merged, add, begin, release
+from perceptron._primitives cimport (
+    Dense, average, column, dot, dots, fetch, index, locate, locate_checked, prefetch, real, rises,
+    scatter, value,
+)
+
+include "_measure.pxi"
+include "_score.pxi"
+
+cdef enum:
+    OUTSIZED = 16  # times the scale
+    AHEAD = 8  # rows
+
+
+cdef Py_ssize_t train(
+    const Job* job, real* scores, real* intercepts, const value* x, const index* columns
+) noexcept nogil:
+    """Visit the rows. Where the true class leads by no more than margin * scale, update."""
+    cdef Model* model = job.model
+    cdef const real* w = <const real*> model.w
+    cdef Rule rule = model.rule
+    cdef Counters seen = model.counters
+    cdef Py_ssize_t at, i, c, n, label, rival, k = model.n_scores, updates = 0
+    cdef double norm, weight, step, bias_step, lead, needed
+    cdef double scale = seen.norms / max(seen.rows, 1.0)
+    cdef bint wrong
+    for c in range(k):
+        intercepts[c] = intercept(model, w, <const real*> NULL, c)
+
+    for at in range(job.start, job.stop):
+        look_ahead(job, at, x, columns)
+        i = job.order[at] if job.order else at
+        weight = job.weights[i] if job.weights else 1.0
+        if weight == 0:
+            continue
+        n = locate(job.matrix, i, &x, &columns)
+        label, norm, step = job.labels[i], job.norms[i], 1.0
+        if norm > OUTSIZED * scale and scale > 0 and rule.margin > 0:
+            step = sqrt(OUTSIZED * scale / norm)
+            norm = OUTSIZED * scale
+        seen.rows += 1
+        seen.norms += norm
+        seen.weights += weight
+        scale = seen.norms / seen.rows
+        needed = rule.margin * scale
+
+        if k == 1:
+            lead = (2 * label - 1) * (dot(w, x, columns, n) + intercepts[0])
+            wrong = lead <= needed and not (rule.zero_is_negative and lead == 0 and label == 0)
+        else:
+            score_classes(w, k, intercepts, x, columns, n, scores)
+            rival = find_rival(scores, k, label, <real> needed)
+            wrong = rival >= 0
+
+        if wrong:
+            updates += 1
+            step *= weight / (seen.weights / seen.rows)
+            bias_step = rule.bias_step + rule.bias_share * scale
+            if k == 1:
+                step *= 2 * label - 1
+                update(model, intercepts, 0, x, columns, n, step, bias_step, seen.clock)
+            else:
+                update(model, intercepts, label, x, columns, n, step, bias_step, seen.clock)
+                update(model, intercepts, rival, x, columns, n, -step, bias_step, seen.clock)
+        if wrong or not rule.ticks_on_updates:
+            if seen.clock <= rule.window:
+                seen.clock += 1
+            else:
+                seen.clock = tick_in_window(model, <real*> model.u, seen.clock)
+    model.counters = seen
+    return updates
+
+
+cdef inline void look_ahead(
+    const Job* job, Py_ssize_t at, const value* x, const index* columns
+) noexcept nogil:
+    """Prefetch what coming rows need: training waits on memory, not on arithmetic."""
+    cdef const Matrix* matrix = job.matrix
+    cdef Py_ssize_t i, n
+    if at + 2 * AHEAD >= job.stop or not job.order:
+        return
+    i = job.order[at + 2 * AHEAD]
+    prefetch(job.labels + i)
+    prefetch(job.norms + i)
+    if job.weights:
+        prefetch(job.weights + i)
+    if index is not Dense:
+        prefetch(<const char*> matrix.indptr + i * (8 if matrix.long_indptr else 4))
+    n = locate(matrix, job.order[at + AHEAD], &x, &columns)
+    fetch(x, n * sizeof(value))
+    if index is not Dense:
+        fetch(columns, n * sizeof(index))
+
+
+cdef inline Py_ssize_t find_rival(
+    real* scores, Py_ssize_t k, Py_ssize_t label, real needed
+) noexcept nogil:
+    """The best other class, or -1 if the true one leads it by more than `needed`."""
+    cdef real own = scores[label]
+    cdef Py_ssize_t c
+    cdef int close = 0
+    for c in range(k):  # counting is vectorised; finding the best is not
+        close += own - scores[c] <= needed
+    if close <= 1:
+        return -1
+    scores[label] = -INFINITY
+    return highest(scores, k)
+
+
+cdef void update(
+    Model* model, real* intercepts, Py_ssize_t c, const value* x, const index* columns,
+    Py_ssize_t n, double step, double bias_step, double clock,
+) noexcept nogil:
+    """Add step * x, as standardised, to class c."""
+    cdef Py_ssize_t k = model.n_scores
+    cdef real* w = <real*> model.w + c
+    cdef real* u = <real*> model.u + c if model.u else NULL
+    cdef const real* factors = <const real*> model.factors
+    if k == 1:  # as a constant, so that a dense update is vectorised
+        scatter(w, u, 1, factors, x, columns, n, <real> step, <real> clock)
+    else:
+        scatter(w, u, k, factors, x, columns, n, <real> step, <real> clock)
+    if model.n_centred:
+        scatter(
+            w, u, k, factors, model.centres, model.centred, model.n_centred,
+            <real> -step, <real> clock,
+        )
+    model.bias[c] += step * bias_step
+    model.bias_u[c] += clock * (step * bias_step)
+    intercepts[c] = intercept(model, <const real*> model.w, <const real*> NULL, c)
+
+
+cdef double tick_in_window(Model* model, real* u, double clock) noexcept nogil:
+    """Ticks that grow make old rows fade. Scale time down before it can overflow."""
+    cdef Py_ssize_t i
+    cdef double shrink
+    clock += clock / model.rule.window
+    if clock < (1e18 if sizeof(real) == 4 else 1e75):
+        return clock
+    shrink = ldexp(1, -ilogb(clock / model.rule.window))
+    for i in range(model.n_features * model.n_scores if u else 0):
+        u[i] *= <real> shrink
+    for i in range(model.n_scores):
+        model.bias_u[i] *= shrink
+        model.born[i] *= shrink
+    return clock * shrink
+
+
+# The pointers passed below are NULL: their types choose among the compiled copies of a kernel.
+
+cdef Py_ssize_t run_typed(
+    const Job* job, real* _w, const value* x, const index* columns
+) noexcept nogil:
+    cdef Model* model = job.model
+    cdef Py_ssize_t result = job.stop, n, k = model.n_scores
+    cdef Merged row
+    cdef real* scores
+    if job.task == MEASURE or job.task == TALLY:
+        memset(&row, 0, sizeof(row))
+        if job.task == MEASURE:
+            result = measure(job, &row, <const real*> model.factors, x, columns)
+        else:
+            result = tally(job, &row, x, columns)
+        release(&row)
+        return result
+    if job.task == SETTLE:
+        return settle(job, <real*> job.out)
+
+    scores = <real*> malloc((2 * k + SLACK) * sizeof(real))  # and then the intercepts
+    if not scores:
+        return OUT_OF_MEMORY
+    if job.task == TRAIN:
+        result = train(job, scores, scores + k + SLACK, x, columns)
+    elif job.task == SCORE:
+        result = score(job, scores, scores + k + SLACK, x, columns)
+    else:
+        n = locate(job.matrix, 0, &x, &columns)
+        update(model, scores, 0, x, columns, n, 2 * job.labels[0] - 1, 0, model.counters.clock)
+        model.counters.clock += 1
+    free(scores)
+    return result
+
+
+cdef Py_ssize_t run_layout(const Job* job, real* w, const value* x) noexcept nogil:
+    if job.matrix.layout == DENSE:
+        return run_typed(job, w, x, <const Dense*> NULL)
+    if job.matrix.layout == CSR32:
+        return run_typed(job, w, x, <const int32_t*> NULL)
+    return run_typed(job, w, x, <const int64_t*> NULL)
+
+
+cdef Py_ssize_t run_values(const Job* job, real* w) noexcept nogil:
+    if job.matrix.single:
+        return run_layout(job, w, <const float*> NULL)
+    return run_layout(job, w, <const double*> NULL)
+
+
+cdef Py_ssize_t run(const Job* job) noexcept nogil:
+    if job.model.single:
+        return run_values(job, <float*> NULL)
+    return run_values(job, <double*> NULL)
+
+
+KERNEL = PyCapsule_New(<void*> run, b"perceptron.kernel", NULL)

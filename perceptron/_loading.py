@@ -1,0 +1,27 @@
+"""`load`: from a file to the model of its kind."""
+
+import os
+from typing import Any
+
+from perceptron import _archive
+from perceptron._errors import TooLargeError
+from perceptron.estimator import Perceptron
+from perceptron.online import DictPerceptron
+
+KINDS = {model._kind: model for model in (Perceptron, DictPerceptron)}
+
+
+def load(path: _archive.PathLike) -> Any:
+    """Open a model that `save` wrote. No code from the file is run."""
+    meta, arrays = _archive.read(path)
+    name, kind = os.fspath(path), meta.get("kind")
+    if not isinstance(kind, str) or kind not in KINDS:
+        raise ValueError(f"{name} holds a model of the unknown kind {kind!r}: is it newer?")
+    try:
+        return KINDS[kind]._from_archive(meta, arrays)
+    except TooLargeError as error:
+        raise TooLargeError(f"{name} cannot be loaded: {error}") from None
+    except KeyError as error:
+        raise ValueError(f"{name} is inconsistent: it lacks {error}") from None
+    except (ValueError, TypeError, AttributeError, IndexError, OverflowError) as error:
+        raise ValueError(f"{name} is inconsistent: {error}") from error

@@ -1,0 +1,18 @@
+cimport cython
+cimport numpy as cnp
+from libc.stdint cimport int64_t
+
+from perceptron._job cimport Matrix
+
+
+@cython.final
+cdef class Rows:
+    cdef Matrix matrix
+    cdef Py_ssize_t n_rows
+    cdef cnp.ndarray values, columns, indptr
+    cdef int64_t[2] ends  # the indptr of a single row
+    cdef bint checked  # `measure` has passed every row, so kernels that train may trust them
+
+
+cdef Rows sparse_row(cnp.ndarray columns, cnp.ndarray values, Py_ssize_t n_features)
+cpdef Rows one_row(object x, Py_ssize_t n_features)

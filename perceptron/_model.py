@@ -1,0 +1,84 @@
+"""`Model`: everything that a classifier has learned, swapped in as one object."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from perceptron._calibration import Calibration
+from perceptron._engine import Engine
+from perceptron._errors import check_count, check_number
+from perceptron._labels import Labels, distinct, label_array, sort_labels
+from perceptron._weights import Arrays, pack, stored_floats, unpack, with_classes
+
+
+@dataclass(eq=False)
+class Model:
+    """Weights with their classes. Both change together, so a reading thread never sees a mix."""
+
+    engine: Engine
+    classes: Labels
+    feature_names: NDArray[np.object_] | None = None
+    calibration: Calibration | None = None
+    mistakes: list[int] = field(default_factory=list)
+    validation_scores: list[float] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.labels: list[Any] = self.classes.tolist()
+        self.codes = {label: code for code, label in enumerate(self.labels)}
+        for array in (self.classes, self.feature_names):
+            if array is not None:
+                array.flags.writeable = False
+
+    def with_labels(self, values: Labels) -> Self:
+        """This model if it knows all these labels, or else one with classes for them too."""
+        new = [label for label in values.tolist() if label not in self.codes]
+        if not new:
+            return self
+        labels = sort_labels(self.labels + new)
+        dtype = np.result_type(self.classes, values) if self.labels else values.dtype
+        codes = {label: code for code, label in enumerate(labels)}
+        engine = with_classes(self.engine, [codes[label] for label in self.labels], len(labels))
+        return replace(self, engine=engine, classes=label_array(labels, dtype))
+
+    def pack(self) -> tuple[dict[str, Any], Arrays]:
+        """As JSON and arrays."""
+        meta, arrays = pack(self.engine)
+        meta["mistakes"], meta["validation_scores"] = self.mistakes, self.validation_scores
+        if self.classes.dtype.hasobject:
+            meta["classes"] = self.labels
+        else:
+            arrays["classes"] = self.classes
+        if self.feature_names is not None:
+            meta["feature_names"] = self.feature_names.tolist()
+        if self.calibration is not None:
+            meta["slope"], arrays["offsets"] = self.calibration
+        return meta, arrays
+
+    @classmethod
+    def unpack(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
+        """Undo `pack`, trusting nothing."""
+        if "classes" in meta:
+            classes = np.fromiter(meta["classes"], object)
+        else:
+            classes = np.array(arrays["classes"])
+        if classes.ndim != 1 or not classes.size or not classes.itemsize:
+            raise ValueError("it has no list of classes")
+        if sort_labels(distinct(classes, len(classes))[0].tolist()) != classes.tolist():
+            raise ValueError("its classes are not sorted and distinct")
+        engine = unpack(meta, arrays, len(classes))
+        names = calibration = None
+        if "feature_names" in meta:
+            names = np.fromiter(meta["feature_names"], object)
+            if len(names) != engine.n_features:
+                raise ValueError(f"it names {len(names)} of its {engine.n_features} features")
+        if "slope" in meta:
+            offsets = stored_floats(arrays, "offsets", (max(len(classes), 2),)).copy()
+            calibration = Calibration(check_number("slope", meta["slope"]), offsets)
+        mistakes = [check_count("mistakes", count, least=0) for count in meta["mistakes"]]
+        scores = [float(score) for score in meta["validation_scores"]]
+        return cls(engine, classes, names, calibration, mistakes, scores)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model.unpack, self.pack()

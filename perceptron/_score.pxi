@@ -1,0 +1,138 @@
+"""Kernels that read the model: the lazy settle, and scoring. Part of _core.pyx."""
+
+
+cdef inline void settle_feature(
+    const Model* model, Py_ssize_t j, Py_ssize_t k, real* out
+) noexcept nogil:
+    """Write the k weights that predict for feature j: averaged, if the model averages."""
+    cdef const real* w = <const real*> model.w + j * k
+    cdef Py_ssize_t c
+    if model.u:
+        for c in range(k):
+            out[c] = <real> average(
+                w[c], (<const real*> model.u)[j * k + c], model.counters.clock, model.born[c]
+            )
+    else:
+        for c in range(k):
+            out[c] = w[c]
+
+
+cdef inline real intercept(
+    const Model* model, const real* w, const real* u, Py_ssize_t c
+) noexcept nogil:
+    """Class c's intercept on uncentred columns: the averaged one, if `u` is given.
+
+    It is derived from the weights as rounded, or a column of 1000 +- 1 would magnify their error.
+    """
+    cdef double clock = model.counters.clock, total = model.bias[c]
+    cdef Py_ssize_t i, at
+    if u:
+        total = average(total, model.bias_u[c], clock, model.born[c])
+    for i in range(model.n_centred):
+        at = model.centred[i] * model.n_scores + c
+        total -= model.centres[i] * (
+            <real> average(w[at], u[at], clock, model.born[c]) if u else w[at]
+        )
+    return <real> total
+
+
+cdef Py_ssize_t settle(const Job* job, real* out) noexcept nogil:
+    """Write every feature's weights, and the intercepts after them."""
+    cdef Model model = job.model[0]
+    cdef Py_ssize_t j, c, k = model.n_scores
+    if k == 1:  # as a constant, so that the loop is vectorised
+        for j in range(model.n_features):
+            settle_feature(&model, j, 1, out + j)
+    else:
+        for j in range(model.n_features):
+            settle_feature(&model, j, k, out + j * k)
+    for c in range(k):
+        out[model.n_features * k + c] = intercept(&model, <real*> model.w, <real*> model.u, c)
+    return job.stop
+
+
+cdef void score_classes(
+    const real* w, Py_ssize_t k, const real* intercepts,
+    const value* x, const index* columns, Py_ssize_t n, real* scores,
+) noexcept nogil:
+    cdef Py_ssize_t c
+    dots(w, k, x, columns, n, scores)
+    for c in range(k):
+        scores[c] += intercepts[c]
+
+
+cdef inline void score_row(
+    const real* w, Py_ssize_t k, const real* intercepts,
+    const value* x, const index* columns, Py_ssize_t n, real* scores,
+) noexcept nogil:
+    if k == 1:
+        scores[0] = dot(w, x, columns, n) + intercepts[0]
+    else:
+        score_classes(w, k, intercepts, x, columns, n, scores)
+
+
+cdef bint score_unsettled(
+    const Model* model, const real* intercepts,
+    const value* x, const index* columns, Py_ssize_t n, real* scores,
+) noexcept nogil:
+    """Settle this row's features alone, for the same bits as from a wholly settled model."""
+    cdef Py_ssize_t i, k = model.n_scores
+    cdef index* places = <index*> malloc(8 * n + (n * k + SLACK) * sizeof(real))
+    if not places:
+        return False
+    cdef real* w = <real*> (<char*> places + 8 * n)
+    for i in range(n):
+        places[i] = <index> i
+        if k == 1:
+            settle_feature(model, column(columns, i), 1, w + i)
+        else:
+            settle_feature(model, column(columns, i), k, w + i * k)
+    memset(w + n * k, 0, SLACK * sizeof(real))
+    score_row(w, k, intercepts, x, places, n, scores)
+    free(places)
+    return True
+
+
+cdef inline Py_ssize_t highest(const real* scores, Py_ssize_t k) noexcept nogil:
+    """The class with the top score; of equals, the lowest."""
+    cdef Py_ssize_t c, best = 0
+    cdef real top = scores[0]
+    for c in range(1, k):
+        best = c if scores[c] > top else best
+        top = scores[c] if scores[c] > top else top
+    return best
+
+
+cdef Py_ssize_t score(
+    const Job* job, real* scores, real* intercepts, const value* x, const index* columns
+) noexcept nogil:
+    """Write each row's scores or best class. Stops at a row that is malformed or not finite."""
+    cdef const Model* model = job.model
+    cdef const real* w = <const real*> (job.settled if job.settled else model.w)
+    cdef Py_ssize_t i, c, n, k = model.n_scores
+    cdef int finite
+    for c in range(k):
+        if job.settled:
+            intercepts[c] = w[model.n_features * k + c]
+        else:
+            intercepts[c] = intercept(model, w, <const real*> model.u, c)
+    for i in range(job.start, job.stop):
+        n = locate_checked(job.matrix, job.order[i] if job.order else i, &x, &columns)
+        if n < 0:
+            return i
+        if job.settled or not model.u:
+            score_row(w, k, intercepts, x, columns, n, scores)
+        elif not score_unsettled(model, intercepts, x, columns, n, scores):
+            return OUT_OF_MEMORY
+        finite = True  # a NaN or an infinity among the values always shows in the scores
+        for c in range(k):
+            finite &= scores[c] - scores[c] == 0
+        if not finite:
+            return i
+        if job.best:
+            job.best[i] = <int32_t> (scores[0] > 0 if k == 1 else highest(scores, k))
+        elif k == 1:
+            (<real*> job.out)[i] = scores[0]
+        else:
+            memcpy(<real*> job.out + i * k, scores, k * sizeof(real))
+    return job.stop
