@@ -17,8 +17,8 @@ from perceptron._job cimport (
 )
 from perceptron._merge cimport Merged, add, begin, release
 from perceptron._primitives cimport (
-    Dense, average, column, dot, dots, fetch, index, locate, locate_checked, prefetch, real, rises,
-    scatter, value,
+    Dense, average, column, dot, dots, fetch, highest, index, locate, locate_checked, prefetch,
+    real, rises, scatter, value,
 )
 
 include "_measure.pxi"

@@ -62,7 +62,7 @@ cdef inline Py_ssize_t locate_checked(
 ) noexcept nogil:
     """As `locate`, or -1 for a row that reaches outside the arrays or the columns."""
     cdef Py_ssize_t i, n
-    cdef uint32_t highest = 0  # unsigned, so that a negative column is a high one
+    cdef uint32_t largest = 0  # unsigned, so that a negative column is a high one
     cdef uint64_t signs = 0, last = matrix.n_features - 1
     if index is not Dense:
         if not 0 <= pointer(matrix, row) <= pointer(matrix, row + 1) <= matrix.n_values:
@@ -70,8 +70,8 @@ cdef inline Py_ssize_t locate_checked(
     n = locate(matrix, row, x, columns)
     if index is int32_t:
         for i in range(n):
-            highest = max(highest, <uint32_t> columns[0][i])
-        if n and (highest >> 31 or highest >= <uint64_t> matrix.n_features):
+            largest = max(largest, <uint32_t> columns[0][i])
+        if n and (largest >> 31 or largest >= <uint64_t> matrix.n_features):
             return -1
     elif index is int64_t:
         for i in range(n):
@@ -156,6 +156,16 @@ cdef inline void dots(
         else:
             dot_block(w + done, k, x, columns, n, scores + done, 8 * vector)
         done += 8 * vector
+
+
+cdef inline Py_ssize_t highest(const real* scores, Py_ssize_t k) noexcept nogil:
+    """The class with the top score; of equals, the lowest."""
+    cdef Py_ssize_t c, best = 0
+    cdef real top = scores[0]
+    for c in range(1, k):
+        best = c if scores[c] > top else best
+        top = scores[c] if scores[c] > top else top
+    return best
 
 
 cdef inline void scatter(

@@ -93,16 +93,6 @@ cdef bint score_unsettled(
     return True
 
 
-cdef inline Py_ssize_t highest(const real* scores, Py_ssize_t k) noexcept nogil:
-    """The class with the top score; of equals, the lowest."""
-    cdef Py_ssize_t c, best = 0
-    cdef real top = scores[0]
-    for c in range(1, k):
-        best = c if scores[c] > top else best
-        top = scores[c] if scores[c] > top else top
-    return best
-
-
 cdef Py_ssize_t score(
     const Job* job, real* scores, real* intercepts, const value* x, const index* columns
 ) noexcept nogil:
