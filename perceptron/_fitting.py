@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,9 @@ from perceptron._order import Shuffler
 from perceptron._standardize import SAMPLE, are_unequal, columns_of, standardize, typical, used_rows
 from perceptron._training import Examples, Order, best_classes, epochs, scores
 from perceptron._weights import Rule, Scaling, check_size, copied, new_engine, scale_of, skip_rows
+
+RowsWithout: TypeAlias = Callable[[Order], Rows]
+"""For features made with the help of labels: all the rows, made without those of the given ones."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,7 @@ def fit(
     codes: Codes,
     sample_weight: Floats | None,
     validation: tuple[Rows, Codes] | None = None,
+    rows_without: RowsWithout | None = None,
 ) -> Model:
     """Train a new model. In `validation`, a label that the classes lack has the code -1."""
     check_size(rows.n_features, len(classes), rows.dtype, plan.rule)
@@ -100,8 +104,12 @@ def fit(
     def score_held_out(held: Order, scored: Order) -> NDArray[Any]:
         rest = np.ones(len(rows)) if weights is None else weights.copy()
         rest[held] = 0
-        trial = _train(plan, examples._replace(weights=rest), classes, scaling, limit)
-        return scores(trial.engine, rows, plan.n_jobs, scored)
+        fold = examples._replace(weights=rest)
+        if rows_without is not None:
+            remade = rows_without(held)
+            fold = fold._replace(rows=remade, norms=squared_norms(remade, scaling))
+        trial = _train(plan, fold, classes, scaling, limit)
+        return scores(trial.engine, fold.rows, plan.n_jobs, scored)
 
     weighted = plan.class_weight is not None
     calibration = calibrate(

@@ -110,6 +110,16 @@ class Perceptron(LinearModel, Classifier):
         validation: tuple[MatrixLike, Any] | None = None,
     ) -> Self:
         """Train from zero. With `validation=(X_val, y_val)`, keep the epoch that scores best."""
+        return self._fit(X, y, sample_weight, validation)
+
+    def _fit(
+        self,
+        X: MatrixLike,
+        y: Any,
+        sample_weight: ArrayLike | None,
+        validation: tuple[MatrixLike, Any] | None,
+        rows_without: _fitting.RowsWithout | None = None,
+    ) -> Self:
         rows, names = training_rows(X), feature_names(X)
         plan = self._plan(rows.dtype)
         weights = as_weights(sample_weight, len(rows))
@@ -125,7 +135,8 @@ class Perceptron(LinearModel, Classifier):
                 held_out = others, recode(*distinct(validation[1], len(others)), numbers, -1)
             except ValueError as error:
                 raise ValueError(f"in the validation data, {error}") from None
-        return self._adopt(_fitting.fit(plan, rows, classes, codes, weights, held_out), names)
+        model = _fitting.fit(plan, rows, classes, codes, weights, held_out, rows_without)
+        return self._adopt(model, names)
 
     def partial_fit(
         self,
