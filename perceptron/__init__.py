@@ -12,6 +12,7 @@ from perceptron.averaged import AveragedPerceptron, CsrPerceptron
 from perceptron.estimator import Perceptron
 from perceptron.light import LightPerceptron, LightPreprocessor
 from perceptron.online import DictPerceptron
+from perceptron.text import TextClassifier, TextVectorizer
 
 __version__ = "0.1.0"
 
@@ -24,6 +25,8 @@ __all__ = [
     "LightPreprocessor",
     "NotFittedError",
     "Perceptron",
+    "TextClassifier",
+    "TextVectorizer",
     "averaged",
     "light",
     "load",

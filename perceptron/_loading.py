@@ -7,8 +7,9 @@ from perceptron import _archive
 from perceptron._errors import TooLargeError
 from perceptron.estimator import Perceptron
 from perceptron.online import DictPerceptron
+from perceptron.text import TextClassifier
 
-KINDS = {model._kind: model for model in (Perceptron, DictPerceptron)}
+KINDS = {model._kind: model for model in (Perceptron, DictPerceptron, TextClassifier)}
 
 
 def load(path: _archive.PathLike) -> Any:

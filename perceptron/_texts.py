@@ -4,16 +4,16 @@ from collections.abc import Iterable, Mapping
 from itertools import repeat
 
 
-def as_texts(texts: Iterable[str]) -> tuple[str, ...]:
+def as_texts(texts: Iterable[str], what: str = "text") -> tuple[str, ...]:
     """Take the texts in iteration order, and refuse anything that is not a string."""
     if isinstance(texts, str | bytes):
         raise TypeError(
-            f"expected a list of texts, but got one {type(texts).__name__}; pass [text]"
+            f"expected a list of {what}s, but got one {type(texts).__name__}; pass [text]"
         )
     # Iterating over a table or a mapping would quietly give its column names.
     if isinstance(texts, Mapping) or len(getattr(texts, "shape", ())) > 1:
         raise TypeError(
-            f"expected a list of texts, but got a table ({type(texts).__name__}); pass one column"
+            f"expected a list of {what}s, but got a table ({type(texts).__name__}); pass one column"
         )
     # Arrays and Series make a list many times faster than they iterate.
     to_list = getattr(texts, "tolist", None) or getattr(texts, "to_list", None)
@@ -21,6 +21,6 @@ def as_texts(texts: Iterable[str]) -> tuple[str, ...]:
     if not all(map(isinstance, checked, repeat(str))):
         row, value = next((i, t) for i, t in enumerate(checked) if not isinstance(t, str))
         raise TypeError(
-            f"row {row} is {value!r:.40} ({type(value).__name__}), but every text must be a str"
+            f"row {row} is {value!r:.40} ({type(value).__name__}), but every {what} must be a str"
         )
     return checked

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 from perceptron._tokens cimport Char
 
@@ -12,6 +12,13 @@ cdef class Vector:
     cdef void* room(self, Py_ssize_t extra) except NULL nogil
     cdef int grow(self, Py_ssize_t capacity) except -1
     cdef object values(self)
+
+
+cpdef enum:  # kinds of n-gram
+    WORD = 87  # "W"
+    PHRASE = 80  # "P": several tokens
+    OPENING = 79  # "O": a phrase that begins with the start marker
+    CHARS = 67  # "C"
 
 
 cdef packed struct Slot:
@@ -28,7 +35,7 @@ cdef class Vocabulary:
     cdef uint64_t mask, scatter
     cdef int index(self, Py_ssize_t capacity) except -1
     cdef int32_t add(self, uint64_t key) except -1 nogil
-    cdef int spell(self, bint of_chars, const Char* chars, Py_ssize_t n) except -1 nogil
+    cdef int spell(self, uint8_t kind, const Char* chars, Py_ssize_t n) except -1 nogil
 
     cdef inline Slot* home(self, uint64_t key) noexcept nogil:
         return self.slots + ((key * self.scatter) >> self.shift)

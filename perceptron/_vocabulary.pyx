@@ -2,9 +2,10 @@
 
 cimport cython
 cimport numpy as cnp
-from libc.stdint cimport INT32_MAX, int64_t, uint8_t, uint32_t
+from libc.stdint cimport INT32_MAX, int64_t, uint32_t
 from libc.string cimport memcpy
 
+from perceptron._primitives cimport prefetch
 from perceptron._tokens cimport code_of
 
 import os
@@ -13,6 +14,9 @@ from unicodedata import normalize
 import numpy as np
 
 cnp.import_array()
+
+cdef enum:
+    AHEAD = 16  # how many keys early a slot is asked for
 
 
 @cython.final
@@ -45,8 +49,8 @@ cdef class Vector:
 cdef class Vocabulary:
     """Columns, numbered in the order they were added.
 
-    `spelling` is UTF-8 with a line for each column. Folded text has no capitals, so a leading
-    "C" is free to mark a character n-gram. In a word n-gram, an outer space is a marker.
+    `spelling` is UTF-8 with a line for each column: a letter for its kind, and then the folded
+    text where it was first seen. In a phrase, a space at either end stands for a marker.
     """
 
     def __init__(self, keys=(), spelling=()):
@@ -71,32 +75,39 @@ cdef class Vocabulary:
         """The keys and the spelling, from which the constructor makes it again."""
         return self.key_list.values(), self.spelling.values()
 
+    def kinds(self):
+        """Each column's kind of n-gram."""
+        return self.spelling.values().take(self.stops.values()[:len(self)])
+
     def names(self, columns):
-        """Readable names for the columns."""
+        """Readable names. Folded text has no capitals, so these labels cannot clash with it."""
         cdef const int64_t* stops = <const int64_t*>self.stops.data
         cdef Py_ssize_t column
         cdef str name
         names = []
-        for column in self.checked(columns):
+        for column in checked(columns, len(self)):
             name = self.spelling.data[stops[column]:stops[column + 1] - 1].decode(
                 "utf-8", "replace"
             )
             if name.startswith("C"):
                 name = "CHARS:" + name[1:]
-            elif name.startswith(" ") or name.endswith(" "):
-                name = "<START>" * name.startswith(" ") + name + "<END>" * name.endswith(" ")
+            else:
+                name = "<START>" * name.startswith("O") + name[1:] + "<END>" * name.endswith(" ")
             names.append(normalize("NFC", name) if len(name) < 1000 else name)  # it is quadratic
         return names
 
     def absorb(self, Vocabulary other not None, columns):
         """Add these columns of another vocabulary, unless present; give their columns here."""
-        cdef int32_t[::1] moved = self.checked(columns, other)
+        cdef int32_t[::1] moved = checked(columns, len(other))
         cdef const uint64_t* keys = <const uint64_t*>other.key_list.data
         cdef const int64_t* stops = <const int64_t*>other.stops.data
         cdef Py_ssize_t i, column, length
-        self.index(len(self) + len(moved))
+        if <uint64_t>(2 * (len(self) + len(moved))) > self.mask:
+            self.index(len(self) + len(moved))
         with nogil:
             for i in range(moved.shape[0]):
+                if i + AHEAD < moved.shape[0]:
+                    prefetch(self.home(keys[moved[i + AHEAD]]))
                 column = moved[i]
                 moved[i] = self.find(keys[column]).number - 1
                 if moved[i] < 0:
@@ -105,13 +116,6 @@ cdef class Vocabulary:
                     memcpy(self.spelling.room(length), other.spelling.data + stops[column], length)
                     end_name(self, length)
         return np.asarray(moved)
-
-    def checked(self, columns, owner=None):
-        columns = np.array(columns, np.int32)
-        size = len(self if owner is None else owner)
-        if columns.size and columns.view(np.uint32).max() >= size:
-            raise IndexError(f"the vocabulary has only {size} columns")
-        return columns
 
     cdef int index(self, Py_ssize_t capacity) except -1:
         """Build the table afresh, at most half full with this many keys."""
@@ -125,6 +129,8 @@ cdef class Vocabulary:
         self.shift, self.mask = 64 - bits, len(self.table) - 1
         with nogil:
             for column in range(self.key_list.size):
+                if column + AHEAD < self.key_list.size:
+                    prefetch(self.home(keys[column + AHEAD]))
                 self.find(keys[column])[0] = Slot(keys[column], <int32_t>column + 1)
         return 0
 
@@ -138,15 +144,22 @@ cdef class Vocabulary:
         self.find(key)[0] = Slot(key, <int32_t>self.key_list.size)
         return <int32_t>self.key_list.size
 
-    cdef int spell(self, bint of_chars, const Char* chars, Py_ssize_t n) except -1 nogil:
+    cdef int spell(self, uint8_t kind, const Char* chars, Py_ssize_t n) except -1 nogil:
         """Name the newest column."""
         cdef uint8_t* out = <uint8_t*>self.spelling.room(4 * n + 2)
-        cdef Py_ssize_t i, length = of_chars
-        out[0] = b"C"
+        cdef Py_ssize_t i, length = 1
+        out[0] = kind
         for i in range(n):
             length += encode(code_of(chars[i]), out + length)
         out[length] = b"\n"
         return end_name(self, length + 1)
+
+
+cdef checked(columns, size):
+    columns = np.array(columns, np.int32)
+    if columns.size and columns.view(np.uint32).max() >= size:
+        raise IndexError(f"the vocabulary has only {size} columns")
+    return columns
 
 
 cdef inline int end_name(Vocabulary vocabulary, Py_ssize_t length) except -1 nogil:
