@@ -10,6 +10,7 @@ from perceptron._errors import ConvergenceWarning, NotFittedError
 from perceptron._loading import load
 from perceptron.averaged import AveragedPerceptron, CsrPerceptron
 from perceptron.estimator import Perceptron
+from perceptron.io.svmlight import load_svmlight
 from perceptron.light import LightPerceptron, LightPreprocessor
 from perceptron.online import DictPerceptron
 from perceptron.text import TextClassifier, TextVectorizer
@@ -30,5 +31,6 @@ __all__ = [
     "averaged",
     "light",
     "load",
+    "load_svmlight",
     "plain",
 ]

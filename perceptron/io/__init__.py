@@ -1,0 +1,1 @@
+"""Readers for svmlight files, tables and lines of text."""

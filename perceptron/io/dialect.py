@@ -1,0 +1,107 @@
+"""Finds how a table separates and quotes its cells, and writes its numbers."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from perceptron.io.source import MAX_LINE, SAMPLE_LINES
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+DELIMITERS = "\t;|,"  # The later ones are likelier to occur inside a cell.
+MOST_TITLE_LINES = 20
+DETECTED_SIZE = 1 << 15
+
+
+class Dialect(NamedTuple):
+    delimiter: str
+    quote: str  # Empty for none.
+    escape: str = ""
+
+    def reader(self, lines: Iterable[str]) -> "Reader":
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+        return csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            quotechar=self.quote or None,
+            quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
+            escapechar=self.escape or None,
+            skipinitialspace=True,
+            strict=True,
+        )
+
+
+def find_dialect(sample: str, delimiter: str | None, quote: str | None) -> Dialect:
+    """Fill in whichever of `delimiter` and `quote` is None."""
+    lines = [line for line in sample.split("\n") if line.strip(" ")]
+    starts = {mark: _even_from(lines, mark) for mark in delimiter or DELIMITERS}
+    likeliest = min(starts, key=starts.__getitem__)
+    is_even = starts[likeliest] < MOST_TITLE_LINES
+    escape = ""
+    if is_even:
+        delimiter = likeliest
+    elif delimiter is None:
+        delimiter, escape = _detect(lines)
+    if quote is not None:
+        return Dialect(delimiter, quote)
+
+    # Tab-separated files are mostly written with no regard to quotes, one row a line.
+    spanning = not (is_even and delimiter == "\t")
+    for quote in "\"'":
+        if _quotes_whole_cells(sample, delimiter, quote, spanning):
+            return Dialect(delimiter, quote)
+    return Dialect(delimiter, "") if delimiter == "\t" else Dialect(delimiter, '"', escape)
+
+
+def _even_from(lines: list[str], mark: str) -> int:
+    """Return the line from which all have `mark` equally often, if that is most of them."""
+    counts = [line.count(mark) for line in lines]
+    if not counts or not counts[-1]:
+        return MOST_TITLE_LINES
+    start = max((i + 1 for i, count in enumerate(counts) if count != counts[-1]), default=0)
+    return start if 2 * start < len(counts) else MOST_TITLE_LINES
+
+
+def _detect(lines: list[str]) -> tuple[str, str]:
+    """Return the delimiter and the escape character of a table with uneven lines."""
+    import clevercsv  # This takes longer than training on a small file does.
+
+    # Long lines lose their middles, so that a sample of any table holds many rows.
+    keep = DETECTED_SIZE // SAMPLE_LINES
+    short = [
+        line if len(line) <= keep else line[: keep // 2] + line[-keep // 2 :] for line in lines
+    ]
+    sample = "\n".join(short)[:DETECTED_SIZE]
+    found = clevercsv.Detector().detect(sample, delimiters=DELIMITERS)
+    if found and found.delimiter:
+        return found.delimiter, "\\" if found.escapechar == "\\" else ""
+    usual = Counter(mark for line in lines for mark in DELIMITERS if mark in line)
+    return max(DELIMITERS[::-1], key=lambda mark: usual[mark] == len(lines)), ""
+
+
+def _quotes_whole_cells(sample: str, delimiter: str, quote: str, spanning: bool) -> bool:
+    """Tell whether `quote` occurs, and only as a CSV writer would have put it."""
+    if quote not in sample:
+        return False
+    edge = re.escape(delimiter) + r"\n"
+    inside = f"[^{quote}]" if spanning else rf"[^{quote}\n]"
+    cell = rf"(?<![^{edge}]) *+{quote}(?:{inside}++|{quote}{quote})*+{quote}(?=[{edge}])"
+    *between, last = re.split(cell, sample)
+    # The sample may end inside a cell that spans lines.
+    stray = sum(part.count(quote) for part in between) + (not spanning and quote in last)
+    return bool(between) and not stray
+
+
+def find_decimal(cells: Iterable[str], delimiter: str) -> str | None:
+    """Return the decimal mark of some numbers, "" if they have none, and None if in doubt."""
+    marked = list(islice((cell for cell in cells if "," in cell or "." in cell), 1000))
+    # In 1,234 the comma may set off thousands, and so may a point where semicolons separate.
+    grouped = re.compile(r"[-+]?[1-9]\d{0,2}" + ("[.,]" if delimiter == ";" else ",") + r"\d{3}")
+    clear = Counter(
+        max(".,", key=cell.rfind) for cell in marked if not grouped.fullmatch(cell)
+    ).most_common(1)
+    return clear[0][0] if clear else None if marked else ""

@@ -1,0 +1,170 @@
+"""Finds where a table's rows begin, and describes its columns from a sample of them."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+from itertools import islice, zip_longest
+from typing import NamedTuple
+
+from perceptron.io.dialect import MOST_TITLE_LINES
+from perceptron.io.source import Source, shown
+
+LABEL_NAMES = ("label", "labels", "class", "target")
+COMMON_NAMES = (*LABEL_NAMES, "category", "sentiment", "intent", "text", "sentence", "message")
+# Wider than what is read as a number, so that 1,234.5 or (4) is refused and not taken for text.
+NUMBER_LIKE = re.compile(r"[-+(−]?[.,]?\d[\d.,\s]*+(?:[eE][-+]?\d+)?[-)]?")
+NAME_LIKE = re.compile(r"[^\W\d]\w{0,23}(?:[ ./-]\w{1,12}){0,2}")
+
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def name_key(name: str) -> str:
+    """Return what is left of a column's name without letter case and odd spaces."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+class Column:
+    def __init__(self, index: int, name: str, cells: Sequence[str]) -> None:
+        self.index, self.name = index, name
+        self.values = Counter(filter(None, cells))
+        self.count = self.values.total()
+        self.filled = self.count / max(1, len(cells))
+
+    def __str__(self) -> str:
+        return f"column {self.index + 1}" + (f" ({shown(self.name)})" if self.name else "")
+
+    @cached_property
+    def numeric(self) -> bool:
+        return self.mostly(NUMBER_LIKE.fullmatch)
+
+    @cached_property
+    def wordy(self) -> bool:
+        return not self.numeric and self.mostly(lambda value: " " in value)
+
+    @cached_property
+    def length(self) -> float:
+        return sum(len(value) * n for value, n in self.values.items()) / max(1, self.count)
+
+    @cached_property
+    def repeating(self) -> bool:
+        """Whether the values are short and come again and again, as labels do."""
+        return 0 < len(self.values) <= 0.7 * self.count and self.length <= 50
+
+    def mostly(self, holds: Callable[[str], object]) -> bool:
+        """Whether something holds for at least half the cells, judging by a hundred values."""
+        votes = [n if holds(value) else -n for value, n in islice(self.values.items(), 100)]
+        return bool(votes) and sum(votes) >= 0
+
+
+def describe_columns(names: list[str] | None, body: list[Record]) -> list[Column]:
+    """Return a column for each name or, without names, for each cell of a typical row."""
+    if names is None:
+        widths = Counter(len(record.cells) for record in body)
+        names = [""] * max(widths, key=widths.__getitem__, default=0)
+    rows = (record.cells[: len(names)] for record in body)
+    return [
+        Column(index, name, cells)
+        for index, (name, *cells) in enumerate(zip_longest(names, *rows, fillvalue=""))
+    ]
+
+
+def find_header(
+    source: Source,
+    records: list[Record],
+    header: bool | None,
+    names: Collection[str],
+    classes: Collection[str],
+) -> tuple[int, bool]:
+    """Return how many records are a title, and whether the next is a header.
+
+    `names` are column names to expect, and `classes` the labels of a trained model.
+    """
+    if header is False:
+        return 0, False
+    columns = describe_columns(None, records)
+    expected = {name_key(name) for name in (*COMMON_NAMES, *names) if _is_word(name)}
+    needed = [column.index for column in columns[1:] if column.filled > 0.5] or [0]
+
+    def is_whole(cells: list[str]) -> bool:
+        return len(cells) > needed[-1] and all(cells[index] for index in needed)
+
+    def is_marked(i: int) -> bool:
+        set_apart = i + 1 < len(records) and records[i + 1].line > records[i].line + 1
+        return set_apart or records[i].cells[0].startswith(("#", "sep="))
+
+    candidates = []
+    for i, (_, cells) in enumerate(records[:MOST_TITLE_LINES]):
+        if is_whole(cells):
+            candidates.append(i)
+        if _is_data(cells, columns, classes, records):
+            break
+        if expected.intersection(map(name_key, cells)) and (i == 0 or len(cells) > 1):
+            return i, True
+    # A title with a delimiter in it can be as wide as the table.
+    unmarked = [i for i in candidates[:-1] if not is_marked(i)]
+    for i in unmarked[:1] + candidates[:1]:
+        if header or _is_header(source, records[i:], classes):
+            return i, True
+    if header:
+        return 0, True
+    # Without a header below it, a short line may as well be a broken row. Only marked ones go.
+    above = range(candidates[0] if candidates else 0)
+    return max((i + 1 for i in above if is_marked(i)), default=0), False
+
+
+def _is_word(cell: str) -> bool:
+    return bool(cell) and not NUMBER_LIKE.fullmatch(cell)
+
+
+def _is_data(
+    cells: list[str], columns: list[Column], classes: Collection[str], records: list[Record]
+) -> bool:
+    """Tell whether a row has a label that others have too, or numbers wherever they have."""
+    pairs = list(zip(cells, columns, strict=False))
+    copies = sum(record.cells == cells for record in records)
+    if any(column.values[cell] > copies for cell, column in pairs if _is_word(cell)):
+        return True
+    if any(cell in classes for cell in cells if _is_word(cell)):
+        return True
+    numbers = [cell for cell, column in pairs if column.numeric]
+    return bool(numbers) and len(cells) >= len(columns) and all(map(NUMBER_LIKE.fullmatch, numbers))
+
+
+def _is_header(source: Source, records: list[Record], classes: Collection[str]) -> bool:
+    """Judge a first row that has no familiar name in it against the rows below."""
+    (line, cells), *body = records
+    pairs = list(zip(cells, describe_columns(None, body), strict=False))
+    over_numbers = [_is_word(cell) for cell, column in pairs if cell and column.numeric]
+    if over_numbers and all(over_numbers):
+        return True
+    over_words = [(cell, c) for cell, c in pairs if c.filled > 0.5 and not c.numeric]
+    if any(not cell or cell in column.values or cell in classes for cell, column in over_words):
+        return False
+
+    # Every other label comes again, so this one would be the only one of its kind.
+    lone_label = any(c.repeating and min(c.values.values()) > 1 for _, c in over_words)
+    many_rows = len(body) >= 20 and not classes
+    like_names = all(
+        NAME_LIKE.fullmatch(cell)
+        and (many_rows or " " not in cell)
+        and (column.repeating or len(cell) < 0.6 * column.length)
+        for cell, column in over_words
+    )
+    if lone_label and like_names and (any(over_numbers) or not over_numbers):
+        return True
+    if (
+        (lone_label and many_rows)
+        or (like_names and any(column.wordy for _, column in over_words))
+        or 2 * sum(over_numbers) > len(over_numbers)
+        or (len(cells) > 3 and cells[:-1] == [str(i) for i in range(len(cells) - 1)])
+    ):
+        raise source.error(
+            f"{shown(', '.join(cells))} may be a header or a row; pass --header or --no-header",
+            line,
+        )
+    return False

@@ -1,0 +1,64 @@
+"""Gathers labels as files spell them, and turns them into classes."""
+
+import re
+import unicodedata
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from perceptron._factorize import factorize
+from perceptron._labels import Codes
+
+# +1, 1 and 1.0 are one number. 007 is a name, and 1,000 may be a thousand.
+WHOLE_NUMBER = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,14}))(?:,00?|\.0*(?:[eE]\+?0+)?)?")
+
+Spelled = list[str] | NDArray[np.float64]
+
+
+def as_class(name: str, numbered: bool) -> int | str:
+    """The class that a label names, in a model whose classes are `numbered` or not."""
+    whole = WHOLE_NUMBER.fullmatch(name) if numbered else None
+    return int(whole[1]) if whole else unicodedata.normalize("NFC", name)
+
+
+def spellings_of(labels: Spelled) -> tuple[list[str], Codes]:
+    """The labels that occur, and each row's place among them."""
+    codes, firsts = factorize(labels)
+    if isinstance(labels, list):
+        return [labels[first] for first in firsts], codes
+    return [str(number).removesuffix(".0") for number in labels[firsts].tolist()], codes
+
+
+class Labelled(NamedTuple):
+    classes: list[int | str]
+    codes: Codes
+    numbered: bool
+
+    def array(self) -> NDArray[Any]:
+        """Each row's class."""
+        whole = all(isinstance(label, int) for label in self.classes)
+        return np.array(self.classes, np.int64 if whole else object)[self.codes]
+
+
+class LabelList:
+    """Holds each spelling once, and a code for each row."""
+
+    def __init__(self) -> None:
+        self._code_of: dict[str, int] = {}
+        self._codes = [np.empty(0, np.int32)]
+
+    def extend(self, labels: Spelled) -> None:
+        spellings, places = spellings_of(labels)
+        codes = [self._code_of.setdefault(name, len(self._code_of)) for name in spellings]
+        self._codes.append(np.array(codes, np.int32)[places])
+
+    def finish(self, numbered: bool | None = None) -> Labelled:
+        """By default the classes are numbers if every label is a whole number."""
+        if numbered is None:
+            numbered = all(map(WHOLE_NUMBER.fullmatch, self._code_of))
+        named = [as_class(name, numbered) for name in self._code_of]
+        classes = sorted(set(named), key=lambda label: (isinstance(label, str), label))
+        place = {label: i for i, label in enumerate(classes)}
+        places = np.array([place[label] for label in named], np.int32)
+        return Labelled(classes, places[np.concatenate(self._codes)], numbered)

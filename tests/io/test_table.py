@@ -1,0 +1,179 @@
+import csv
+import io
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from perceptron.io.source import FileError
+
+TEXTS = ["win a prize, now", 'she said "hi" to me', "see you at 12:30", "don't; be late"] * 3
+LABELS = ["spam", "ham", "ham", "spam"] * 3
+TEXT_ROWS = [list(row) for row in zip(LABELS, TEXTS, strict=True)]
+NUMBERS = [[1.5, -200], [0.25, 3], [7, 4e-5], [2, 1250]] * 3
+NUMBER_ROWS = [[label, *row] for label, row in zip(LABELS, NUMBERS, strict=True)]
+
+
+def saved(rows, **dialect):
+    out = io.StringIO()
+    csv.writer(out, **{"lineterminator": "\n", **dialect}).writerows(rows)
+    return out.getvalue()
+
+
+WAYS_TO_SAVE = {
+    "plain": saved,
+    "no header": lambda rows: saved(rows[1:]),
+    "semicolons": lambda rows: saved(rows, delimiter=";"),
+    "tabs": lambda rows: saved(rows, delimiter="\t"),
+    "bars": lambda rows: saved(rows, delimiter="|"),
+    "all quoted": lambda rows: saved(rows, quoting=csv.QUOTE_ALL),
+    "single quotes": lambda rows: saved(rows, quotechar="'", quoting=csv.QUOTE_NONNUMERIC),
+    "windows": lambda rows: "\ufeff" + saved(rows, lineterminator="\r\n").rstrip(),
+    "title": lambda rows: "Report, March\n\n" + saved(rows),
+    "padded title": lambda rows: saved([["Report", ""], ["", ""], *rows]),
+    "title, no header": lambda rows: "Report\n\n" + saved(rows[1:]),
+    "sep line": lambda rows: "sep=;\n" + saved(rows, delimiter=";"),
+    "empty rows": lambda rows: saved([[], *rows[:3], ["", ""], [" "], *rows[3:], [""] * 5]),
+    "empty columns": lambda rows: saved([["", row[0], "", *row[1:], ""] for row in rows]),
+    "spaces": lambda rows: saved([[f" {cell} " for cell in row] for row in rows]),
+    "capitals": lambda rows: saved([[name.upper() for name in rows[0]], *rows[1:]]),
+    "pandas index": lambda rows: saved([[i or "", *row] for i, row in enumerate(rows)]),
+}
+
+
+@pytest.mark.parametrize("way", WAYS_TO_SAVE)
+def test_texts_read_the_same_however_they_were_saved(read, way):
+    rows = [["kind", "body"], *TEXT_ROWS]
+    for model in (None, read(saved(rows)), read(saved(rows[1:]))):
+        found = read(WAYS_TO_SAVE[way](rows), after=model)
+        assert (found.features, found.labels) == (TEXTS, LABELS)
+
+
+@pytest.mark.parametrize("way", WAYS_TO_SAVE)
+def test_numbers_read_the_same_however_they_were_saved(read, way):
+    rows = [["label", "size", "weight"], *NUMBER_ROWS]
+    content = WAYS_TO_SAVE[way](rows)
+    first = read(content, label="1" if "no header" in way else None)
+    for found in (first, read(content, after=read(saved(rows))), read(saved(rows), after=first)):
+        assert (found.features, found.labels) == (NUMBERS, LABELS)
+
+
+@settings(derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.text('ab ,;"\né', max_size=9), min_size=1, max_size=9), st.sampled_from(",;"))
+def test_whatever_csv_writes_is_read_back(read, small_blocks, texts, delimiter):
+    texts = ["some words"] * 60 + texts
+    found = read(saved([["label", "text"], *(["x", text] for text in texts)], delimiter=delimiter))
+    assert found.features == [text.strip() for text in texts]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ['"opens here', "goes on", 'closes here"'],
+        ['"whole"', '"never closed', "the end"],
+        ['"one" and "two"', 'a 5" disk', "it's 'fine'"],
+    ],
+)
+def test_stray_quotes_in_a_tsv_leave_one_row_a_line(read, texts):
+    assert read("".join(f"ham\t{text}\n" for text in texts), label="1").features == texts
+
+
+def test_a_quoted_tsv_may_span_lines(read):
+    rows = [*TEXT_ROWS, ["ham", "two\nlines"]]
+    assert read(saved(rows, delimiter="\t")).features == [text for _, text in rows]
+
+
+def test_late_stray_quotes_in_a_quoted_tsv_do_not_swallow_rows(read, small_blocks):
+    content = saved(TEXT_ROWS * 9, delimiter="\t") + 'ham\t"opens\nspam\tcloses"\n'
+    with pytest.raises(FileError, match=r"line 109: .*--quote"):
+        read(content)
+    assert len(read(content, quote="").labels) == 110
+    assert len(read(content, quote='"').labels) == 109
+
+
+def test_a_first_quoted_field_after_10000_rows_is_read_correctly(read):
+    content = "label,text\n" + "ham,a plain text of some length\n" * 10_001 + 'spam,"a, ""b""\nc"\n'
+    assert read(content).features[10_000:] == ["a plain text of some length", 'a, "b"\nc']
+
+
+def test_backslash_escapes_are_understood(read):
+    content = saved(TEXT_ROWS, doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL)
+    assert read(content).features == TEXTS
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        (["NA", "None", "007", "7", "nan"], ["NA", "None", "007", "7", "nan"]),
+        (["007", "7", "1"], ["007", "7", "1"]),
+        (["+1", "1", "1.0", "-1"], [1, 1, 1, -1]),
+        (["caf\u00e9", "cafe\u0301"], ["café", "café"]),
+    ],
+)
+def test_labels_are_names_unless_all_are_whole_numbers(read, labels, classes):
+    assert read("label,x\n" + "".join(f"{label},1\n" for label in labels)).labels == classes
+
+
+def test_text_that_runs_on_into_unnamed_columns_is_kept(read):
+    rows = [["v1", "v2", "", ""], *([*row, "", ""] for row in TEXT_ROWS), ["ham", "a", "b", "c"]]
+    found = read(saved(rows))
+    assert found.features == [*TEXTS, "a b c"]
+    assert "runs on into: column 3, column 4" in found.said
+
+
+def test_decimal_commas_are_read(read):
+    assert read("7,4;0,125;a\n1,250;3;b\n", label="3").features == [[7.4, 0.125], [1.25, 3]]
+    assert read('label,x\na,"0,5"\nb,2\n').features == [[0.5], [2]]
+
+
+def test_a_mark_that_may_set_off_thousands_needs_the_option(read):
+    content = "label;x\na;1,250\nb;700\n"
+    with pytest.raises(FileError, match=r"'1,250' in column 2 \('x'\).*--decimal"):
+        read(content)
+    assert read(content, decimal=",").features == [[1.25], [700]]
+
+
+@pytest.mark.parametrize(
+    ("row", "fault"),
+    [
+        (",1,2,", r"the label in column 1 \('label'\) is missing"),
+        ("a,,2,", r"column 2 \('x'\) is missing a number"),
+        ("a,1,n/a,", r"column 3 \('y'\) holds 'n/a'"),
+        ("a,1,inf,", r"column 3 \('y'\) holds 'inf'"),
+        ('a,"1,234.5",2,', r"column 2 \('x'\) holds '1,234.5'"),
+        ("a,1", "the row has 2 cell"),
+        ("a,1,2,,3", "the row has 5 cell"),
+        ("a,1,2,3", r"column 4 \('note'\) holds '3', but is empty"),
+        ('a,"1,2,', "a quote is out of place"),
+        ("label,x,y,note", "the header comes again"),
+    ],
+)
+def test_a_bad_row_is_refused_with_its_line(read, small_blocks, row, fault):
+    with pytest.raises(FileError, match=f"data, line 102: {fault}"):
+        read("label,x,y,note\n" + "a,0.5,2,\nb,3,4,\n" * 50 + row + "\nb,1,1,\n")
+
+
+@pytest.mark.parametrize("first", ["no label here", ",no label here", "ham"])
+def test_a_broken_first_row_is_not_dropped_as_a_title(read, first):
+    with pytest.raises(FileError, match="line 1: "):
+        read(first + "\n" + saved(TEXT_ROWS))
+
+
+def test_a_first_row_that_may_be_a_header_needs_the_option(read):
+    content = "Mood,What did you think of it?\n" + saved(TEXT_ROWS * 2)
+    with pytest.raises(FileError, match=r"line 1: .*--header or --no-header"):
+        read(content)
+    assert read(content, header=True).labels == LABELS * 2
+    assert read(content, header=False).labels == ["Mood", *LABELS * 2]
+
+
+def test_a_label_that_is_also_a_common_name_is_no_header(read):
+    assert read("text,send it now\ncall,ring me up\ntext,write to me\n").labels[0] == "text"
+
+
+@pytest.mark.parametrize(
+    "content", ["", "\n \n", "label,text\n", "a\nb c\n", "a,b".encode("utf-16-le")]
+)
+def test_a_file_without_usable_rows_is_refused(read, content):
+    with pytest.raises(FileError):
+        read(content, format="table")
