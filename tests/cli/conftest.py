@@ -1,0 +1,72 @@
+import csv
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from sklearn.datasets import dump_svmlight_file
+
+import perceptron
+from perceptron.cli import run
+
+WORDS = {"spam": "win free prize cash now", "ham": "lunch meeting notes tomorrow now"}
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process. It must end with `status`."""
+
+    def cli(*argv, status=0):
+        try:
+            found = run(argv)
+        except SystemExit as exit:
+            found = exit.code
+        out, err = capsys.readouterr()
+        assert found == status, err
+        return err if status else out
+
+    return cli
+
+
+@pytest.fixture
+def start():
+    """Start a command in its own process, with pipes."""
+
+    def start(*argv, **options):
+        path = str(Path(perceptron.__file__).parents[1])
+        env = {**os.environ, "PYTHONPATH": path, **options.pop("env", {})}
+        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        command = [sys.executable, "-m", "perceptron", *argv]
+        return subprocess.Popen(command, env=env, **{**pipes, **options})
+
+    return start
+
+
+@pytest.fixture
+def numbers():
+    """Two noisy classes in rows.svm."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, 6)).round(3)
+    y = np.where(X @ rng.normal(size=6) + rng.normal(size=400) > 0, 1, -1)
+    dump_svmlight_file(X, y, "rows.svm")
+    return SimpleNamespace(X=X, y=y)
+
+
+@pytest.fixture
+def mail():
+    """Short texts in mail.csv."""
+    rng = random.Random(0)
+    labels = rng.choices(list(WORDS), k=60)
+    texts = [" ".join(rng.choices(WORDS[label].split(), k=4)) for label in labels]
+    with open("mail.csv", "w", newline="") as file:
+        csv.writer(file).writerows([("Body", "kind"), *zip(texts, labels, strict=True)])
+    return SimpleNamespace(texts=texts, labels=labels)

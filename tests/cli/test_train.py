@@ -1,0 +1,152 @@
+import os
+import signal
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import perceptron
+from perceptron import Perceptron, TextClassifier
+
+
+@pytest.mark.parametrize(
+    ("options", "settings"),
+    [
+        ("", {}),
+        ("--epochs 3 --margin 0.5 --seed 7", {"max_iter": 3, "margin": 0.5, "random_state": 7}),
+        ("--no-average --balanced --threads 2", {"average": False, "class_weight": "balanced"}),
+        ("--probability", {"probability": True}),
+    ],
+)
+def test_an_svmlight_file_gives_the_librarys_model(cli, numbers, options, settings):
+    cli("train", "rows.svm", "-o", "model", *options.split())
+    expected = Perceptron(**settings).fit(*perceptron.load_svmlight("rows.svm"))
+    model = perceptron.load("model")
+    assert model.get_params() == expected.get_params()
+    np.testing.assert_array_equal(model.coef_, expected.coef_)
+
+
+def test_a_table_of_numbers_gives_the_librarys_model(cli, numbers):
+    np.savetxt("rows.csv", np.c_[numbers.X, numbers.y], delimiter=",")
+    cli("train", "rows.csv", "-o", "model", "--label", "7")
+    expected = Perceptron().fit(numbers.X, numbers.y)
+    np.testing.assert_array_equal(perceptron.load("model").coef_, expected.coef_)
+
+
+def test_a_table_of_texts_gives_the_librarys_model(cli, mail):
+    cli("train", "mail.csv", "-o", "model")
+    expected = TextClassifier().fit(mail.texts, mail.labels)
+    found = perceptron.load("model").decision_function(mail.texts)
+    np.testing.assert_array_equal(found, expected.decision_function(mail.texts))
+
+
+def test_rows_spooled_to_disk_give_the_same_model(cli, numbers, monkeypatch):
+    cli("train", "rows.svm", "-o", "in memory")
+    monkeypatch.setattr("perceptron.io.spool.IN_MEMORY", 100)
+    cli("train", "rows.svm", "-o", "on disk")
+    first, second = perceptron.load("in memory"), perceptron.load("on disk")
+    np.testing.assert_array_equal(first.coef_, second.coef_)
+
+
+def test_it_says_what_it_read(cli, mail):
+    said = " ".join(cli("train", "mail.csv", "-o", "model").split())
+    assert "delimiter ','" in said
+    assert "header: yes label: column 2 ('kind') text: column 1 ('Body') rows: 60" in said
+    assert f"ham {mail.labels.count('ham')} spam {mail.labels.count('spam')}" in said
+
+
+def test_validation_keeps_the_best_epoch(cli, numbers):
+    Path("held.svm").write_text("1 0:1 1:1 9:5\n-1 0:-1\n-1 2:1\n1 3:1\n")
+    said = cli("train", "rows.svm", "-o", "model", "--validate", "held.svm")
+    validation = perceptron.load_svmlight("held.svm", 6)
+    expected = Perceptron().fit(*perceptron.load_svmlight("rows.svm"), validation=validation)
+    assert f"epoch {expected.best_iter_}," in said
+    np.testing.assert_array_equal(perceptron.load("model").coef_, expected.coef_)
+
+
+def test_an_encoding_holds_for_its_file_only(cli):
+    rows = "sí\tcon café\nno\tsin té\n" * 5
+    Path("old.tsv").write_bytes(rows.encode("latin-1"))
+    Path("new.tsv").write_bytes(rows.encode())
+    train = ["train", "old.tsv", "-o", "model", "--encoding", "latin-1"]
+    assert "--encoding" in cli(*train[:4], status=1)
+    assert "--validate-encoding" in cli(*train, "--validate", "old.tsv", status=1)
+    cli(*train, "--validate", "new.tsv")
+    assert cli("predict", "model", "new.tsv") == "sí\nno\n" * 5
+
+
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [
+        ("", "no rows"),
+        ("1\n-1\n", "no features"),
+        ("1 1:1\n1 2:1\n", "two classes"),
+        ("1 1:1\n-1 2:abc\n", "line 2"),
+        ("1 1:1\n-1 2:1e200\n", "rescale"),
+        ("0.31 1:1\n0.72 2:1\n", "not classes"),
+        ("label,x\na,1\nb,2\nTotal,3\n", "is a total"),
+        ("label,x\n" + "".join(f"id{i},1\n" for i in range(200)), "not classes"),
+    ],
+)
+def test_a_failed_run_gives_one_message_and_leaves_the_model_alone(cli, content, fault):
+    Path("rows").write_text(content)
+    Path("model").write_text("old")
+    (message,) = cli("train", "rows", "-o", "model", status=1).splitlines()
+    assert message.startswith("perceptron: rows")
+    assert fault in message
+    assert Path("model").read_text() == "old"
+
+
+@pytest.mark.parametrize("output", ["rows", "./rows", "linked", "held", ".", "new/", "no/model"])
+def test_the_output_path_is_checked_before_the_file_is_read(cli, output):
+    for name in ("rows", "held"):
+        Path(name).write_text("1 1:bad\n")
+    os.link("rows", "linked")
+    message = cli("train", "rows", "--validate", "held", "-o", output, status=1)
+    assert output in message
+    assert "1:bad" not in message
+
+
+@pytest.mark.parametrize(
+    "option", ["--epochs=0", "--margin=nan", "--seed=-1", "--delimiter=ab", "--encoding=hex"]
+)
+def test_a_bad_option_is_named(cli, option):
+    assert f"argument {option.split('=')[0]}" in cli("train", "rows", "-o", "m", option, status=2)
+
+
+def test_a_missing_file_is_named(cli):
+    assert cli("train", "nothing.csv", "-o", "model", status=1).startswith(
+        "perceptron: nothing.csv"
+    )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_leaves_only_the_old_model(start, numbers, stop):
+    Path("model").write_text("old")
+    with start("train", "rows.svm", "-o", "model", "--epochs", "999999999") as process:
+        next(line for line in process.stdout if line.startswith(b"labels"))
+        process.send_signal(stop)
+        assert b"Traceback" not in process.communicate()[1]
+    assert process.returncode == 128 + stop
+    assert Path("model").read_text() == "old"
+    assert sorted(os.listdir()) == ["model", "rows.svm"]
+
+
+def test_training_reads_standard_input_and_outlives_a_closed_output(start, numbers):
+    with start("train", "-", "-o", "model") as process:
+        process.stdout.close()
+        process.stdin.write(Path("rows.svm").read_bytes())
+        process.stdin.close()
+        assert process.stderr.read() == b""
+    assert perceptron.load("model").n_features_in_ == 6
+
+
+def test_progress_shows_on_a_terminal_only(numbers, capsys, monkeypatch):
+    perceptron.cli.run(["train", "rows.svm", "-o", "model"])
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    perceptron.cli.run(["train", "rows.svm", "-o", "model"])
+    assert "epoch" in capsys.readouterr().err
+    assert not perceptron.load("model").verbose
