@@ -9,6 +9,8 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
+PLATFORM = sysconfig.get_platform()
+
 # No fused multiply-add and no reordered sums: every build must give the same bits.
 FLAGS = {
     "unix": ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"],
@@ -30,12 +32,14 @@ class BuildWithFlags(build_ext):
     def build_extension(self, extension):
         compiler = "msvc" if self.compiler.compiler_type == "msvc" else "unix"
         instruction_set = X86_BUILDS.get(extension.name, {}).get(compiler, [])
+        if PLATFORM.endswith("universal2"):  # one compiler call makes both of a Mac's binaries
+            instruction_set = [part for flag in instruction_set for part in ("-Xarch_x86_64", flag)]
         extension.extra_compile_args = FLAGS[compiler] + instruction_set
         super().build_extension(extension)
 
 
 def extensions():
-    on_x86 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
+    on_x86 = PLATFORM.endswith(("x86_64", "amd64", "universal2"))
     for source in sorted(Path("perceptron").rglob("*.pyx")):
         name = ".".join(source.with_suffix("").parts)
         if on_x86 or name not in X86_BUILDS:

@@ -1,0 +1,28 @@
+"""To be run on a CPU without AVX, where one wrong instruction ends the process."""
+
+import pkgutil
+
+import numpy as np
+from scipy.sparse import csr_array
+
+import perceptron
+from perceptron import _isa
+
+assert _isa.available() == ["baseline"]
+assert _isa.active() == "baseline"
+
+X = np.random.default_rng(0).normal(size=(300, 20))
+for y in (X[:, 0] > 0, X[:, :3].argmax(axis=1)):
+    for rows in (X, X.astype(np.float32), csr_array(X)):
+        assert perceptron.Perceptron().fit(rows, y).score(rows, y) > 0.9
+
+for module in pkgutil.walk_packages(perceptron.__path__, "perceptron."):
+    _, is_build, build = module.name.partition("._core_")
+    if is_build:
+        try:
+            _isa.use(build)
+        except ValueError as error:
+            print(error)
+        else:
+            raise AssertionError(f"{build} was not refused")
+print("trained on the baseline kernels")
