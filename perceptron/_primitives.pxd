@@ -129,6 +129,9 @@ cdef inline void dot_block(
     for lane in range(width):
         sums[lane] = 0
     for i in range(n):
+        # Besides hiding misses, this stops GCC from jamming two turns into one scalar loop.
+        if index is not Dense and width * sizeof(real) > 64:
+            fetch(w + column(columns, min(i + 16, n - 1)) * k, width * sizeof(real))
         weights = w + column(columns, i) * k
         for lane in range(width):
             sums[lane] += weights[lane] * <real> x[i]
