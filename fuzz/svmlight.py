@@ -1,7 +1,7 @@
-"""Fuzzes the svmlight and table scanners: `python fuzz/svmlight.py CORPUS -max_total_time=600`.
+"""Fuzz the svmlight and table scanners with atheris. Build and run as for tokens.py.
 
-docs/files.md says how to build for it. Besides memory errors, a failure is any exception but
-FileError, or a number that differs from `float()`'s.
+Besides a memory error, a failure is any exception but FileError, or a number that differs
+from `float()`'s.
 """
 
 import io
@@ -17,7 +17,7 @@ with atheris.instrument_imports(include=["perceptron.io"]):
     from perceptron.io.source import FileError, Source
     from perceptron.io.svmlight import Svmlight
 
-ROLES = np.array([_scan.STRING, 1, _scan.UNUSED, 0, _scan.EMPTY], np.int32)
+ROLES = [[_scan.STRING], [0, 1], [1, _scan.STRING, _scan.UNUSED, 0, _scan.EMPTY]]
 
 
 def check_svmlight(data: bytes, need_labels: bool) -> None:
@@ -35,10 +35,8 @@ def check(data: bytes) -> None:
     with suppress(FileError):
         check_svmlight(data, need_labels=len(data) % 2 == 0)
     text = data.decode(errors="replace")
-    for width in (1, 2, 5):
-        _scan.scan_table(
-            text + "\n", ROLES[:width] if width != 2 else np.arange(2, dtype=np.int32), b',."'
-        )
+    for roles in ROLES:
+        _scan.scan_table(text + "\n", np.array(roles, np.int32), b',."')
     for word in text.split():
         number = _scan.scan_number(word, ".")
         assert math.isnan(number) or number.hex() == float(word).hex()
