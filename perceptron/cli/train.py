@@ -13,6 +13,7 @@ from perceptron.cli.terminal import aligned, say
 from perceptron.estimator import Perceptron
 from perceptron.io._scan import scan_number
 from perceptron.io.formats import open_reader
+from perceptron.io.header import name_key
 from perceptron.io.labels import Labelled, LabelList, Spelled
 from perceptron.io.options import Options, Trained
 from perceptron.io.reader import Reader
@@ -133,3 +134,8 @@ def _say_counts(labels: Labelled, width: int | None) -> None:
     say(f"labels: {len(rows)}", *aligned(rows[:MOST_LABELS_SHOWN]))
     if len(rows) > MOST_LABELS_SHOWN:
         say(f"  and {len(rows) - MOST_LABELS_SHOWN} more")
+    first_of: dict[str, str] = {}
+    for name in map(str, labels.classes):
+        if (first := first_of.setdefault(name_key(name), name)) != name:
+            say(f"note: {shown(first)} and {shown(name)} look alike, but are separate classes")
+            break

@@ -46,15 +46,11 @@ def find_roles(
     rest = [column for column in columns if column not in chosen]
     loose = [c for c in _loose_ends(columns) if c not in chosen and c not in ignored]
     spill = loose if loose and is_text and columns[loose[0].index - 1] in features else []
-    unused = [column for column in rest if column.values and column not in loose]
-    unknown = bool(model or options.text)  # Then other columns are of no interest.
-    empty = [
-        column
-        for column in rest
-        if column not in spill
-        and column not in ignored
-        and (column in loose or not (column.values or unknown))
-    ]
+    first_loose = loose[0].index if loose else len(columns)
+    unused = [c for c in rest if c.values and (c.index < first_loose or c in ignored)]
+    # Where the columns were named, or are a model's, the others are of no interest.
+    passed_over = [] if model or options.text else [c for c in rest if c.index < first_loose]
+    empty = [c for c in passed_over if not c.values and c not in ignored] + ([] if spill else loose)
     shortest = 1 + max(column.index for column in [label, *features, *unused] if column)
     return Roles(label, features, is_text, spill, empty, unused, shortest)
 

@@ -75,7 +75,7 @@ def _detect(lines: list[str]) -> tuple[str, str]:
     short = [
         line if len(line) <= keep else line[: keep // 2] + line[-keep // 2 :] for line in lines
     ]
-    sample = "\n".join(short)[:DETECTED_SIZE]
+    sample = "\n".join(short)[:DETECTED_SIZE].replace("\0", " ")
     found = clevercsv.Detector().detect(sample, delimiters=DELIMITERS)
     if found and found.delimiter:
         return found.delimiter, "\\" if found.escapechar == "\\" else ""

@@ -62,7 +62,9 @@ def _format(
     sample = source.sample()
     if 4 * sample.count("\0", 0, LOOKED_AT) > min(len(sample), LOOKED_AT):
         raise source.error("this is not text; if it is UTF-16, pass --encoding utf-16-le")
-    if not sample.strip() and not need_labels:
+    if not sample.strip():
+        if need_labels:
+            raise source.error("the file has no rows")
         return "lines" if is_text else "svmlight"
     if options.format:
         return options.format
@@ -70,6 +72,8 @@ def _format(
     lines = [line for line in sample.split("\n", SAMPLE_LINES)[:SAMPLE_LINES] if line.strip()]
     if lines and FASTTEXT_LABEL.search(lines[0]) and not columns:
         return "fasttext"
+    if re.match(r'\s*\[?\s*{\s*"', sample) and need_labels:
+        raise source.error("this looks like JSON; save it as CSV")
     lines = [line[:LOOKED_AT] for line in lines]
     if model and is_text and not need_labels:
         return "table" if columns or _is_table(source, lines, model) else "lines"

@@ -77,7 +77,7 @@ def find_header(
     source: Source,
     records: list[Record],
     header: bool | None,
-    names: Collection[str],
+    names: Sequence[str],
     classes: Collection[str],
 ) -> tuple[int, bool]:
     """Return how many records are a title, and whether the next is a header.
@@ -87,52 +87,76 @@ def find_header(
     if header is False:
         return 0, False
     columns = describe_columns(None, records)
-    expected = {name_key(name) for name in (*COMMON_NAMES, *names) if _is_word(name)}
-    needed = [column.index for column in columns[1:] if column.filled > 0.5] or [0]
-
-    def is_whole(cells: list[str]) -> bool:
-        return len(cells) > needed[-1] and all(cells[index] for index in needed)
+    top: list[list[str]] = []  # What comes before the first row that is surely data.
+    for _, cells in records[:MOST_TITLE_LINES]:
+        if _has_label(cells, columns, classes, records) or _has_numbers(cells, columns, names):
+            break
+        top.append(cells)
+    wide = sum(column.filled > 0.5 for column in columns) > 1
+    familiar = [
+        _count_names(cells, names) if (sum(map(bool, cells)) > 1 if wide else i == 0) else 0
+        for i, cells in enumerate(top)
+    ]
+    if any(familiar):
+        return max((count, i) for i, count in enumerate(familiar))[1], True
 
     def is_marked(i: int) -> bool:
         set_apart = i + 1 < len(records) and records[i + 1].line > records[i].line + 1
         return set_apart or records[i].cells[0].startswith(("#", "sep="))
 
-    candidates = []
-    for i, (_, cells) in enumerate(records[:MOST_TITLE_LINES]):
-        if is_whole(cells):
-            candidates.append(i)
-        if _is_data(cells, columns, classes, records):
-            break
-        if expected.intersection(map(name_key, cells)) and (i == 0 or len(cells) > 1):
-            return i, True
+    needed = [column.index for column in columns[1:] if column.filled > 0.5] or [0]
+    whole = [
+        i
+        for i, (_, cells) in enumerate(records[: len(top) + 1])
+        if len(cells) > needed[-1] and all(cells[index] for index in needed)
+    ]
     # A title with a delimiter in it can be as wide as the table.
-    unmarked = [i for i in candidates[:-1] if not is_marked(i)]
-    for i in unmarked[:1] + candidates[:1]:
+    unmarked = [i for i in whole[:2] if not is_marked(i)]
+    for i in unmarked[:1] + whole[:1]:
         if header or _is_header(source, records[i:], classes):
             return i, True
     if header:
         return 0, True
+
     # Without a header below it, a short line may as well be a broken row. Only marked ones go.
-    above = range(candidates[0] if candidates else 0)
-    return max((i + 1 for i in above if is_marked(i)), default=0), False
+    above = range(whole[0] if whole else 0)
+    n_titles = max((i + 1 for i in above if is_marked(i)), default=0)
+    if n_titles < len(above) and _is_word(top[n_titles][0]) and not any(top[n_titles][1:]):
+        fault = f"{shown(top[n_titles][0])} is no whole row; remove it, or pass --no-header"
+        raise source.error(fault, records[n_titles].line)
+    return n_titles, False
+
+
+def _count_names(cells: list[str], names: Sequence[str]) -> int:
+    """Count the cells that are likely column names. Numbers count only as a model's names."""
+    filled = set(filter(None, cells))
+    if len(cells) > 2 and cells == [name for name in names if name in filled]:
+        return len(cells)
+    expected = {name_key(name) for name in (*COMMON_NAMES, *names) if _is_word(name)}
+    return len(expected.intersection(map(name_key, filled)))
 
 
 def _is_word(cell: str) -> bool:
     return bool(cell) and not NUMBER_LIKE.fullmatch(cell)
 
 
-def _is_data(
+def _has_label(
     cells: list[str], columns: list[Column], classes: Collection[str], records: list[Record]
 ) -> bool:
-    """Tell whether a row has a label that others have too, or numbers wherever they have."""
-    pairs = list(zip(cells, columns, strict=False))
+    """Tell whether a row has a class in it, or a word that another row has in the same place."""
     copies = sum(record.cells == cells for record in records)
-    if any(column.values[cell] > copies for cell, column in pairs if _is_word(cell)):
-        return True
-    if any(cell in classes for cell in cells if _is_word(cell)):
-        return True
-    numbers = [cell for cell, column in pairs if column.numeric]
-    return bool(numbers) and len(cells) >= len(columns) and all(map(NUMBER_LIKE.fullmatch, numbers))
+    return any(
+        cell in classes or column.values[cell] > copies
+        for cell, column in zip(cells, columns, strict=False)
+        if _is_word(cell)
+    )
+
+
+def _has_numbers(cells: list[str], columns: list[Column], names: Sequence[str]) -> bool:
+    """Tell whether a row has numbers wherever others do, and is no header like `0,1,label`."""
+    numbers = [cell for cell, column in zip(cells, columns, strict=False) if column.numeric]
+    is_header = len(cells) > 2 and _count_names(cells, names)
+    return bool(numbers) and all(map(NUMBER_LIKE.fullmatch, numbers)) and not is_header
 
 
 def _is_header(source: Source, records: list[Record], classes: Collection[str]) -> bool:
@@ -146,19 +170,20 @@ def _is_header(source: Source, records: list[Record], classes: Collection[str]) 
     if any(not cell or cell in column.values or cell in classes for cell, column in over_words):
         return False
 
-    # Every other label comes again, so this one would be the only one of its kind.
-    lone_label = any(c.repeating and min(c.values.values()) > 1 for _, c in over_words)
-    many_rows = len(body) >= 20 and not classes
+    # The share of labels that occur once is the chance that a row has a label of its own.
+    singles = [[*c.values.values()].count(1) / c.count for _, c in over_words if c.repeating]
+    chance = min(singles, default=1)
+    surely_new = chance == 0 and len(body) >= 20 and not classes
     like_names = all(
         NAME_LIKE.fullmatch(cell)
-        and (many_rows or " " not in cell)
+        and (surely_new or " " not in cell)
         and (column.repeating or len(cell) < 0.6 * column.length)
         for cell, column in over_words
     )
-    if lone_label and like_names and (any(over_numbers) or not over_numbers):
+    if chance <= 0.05 and like_names and (any(over_numbers) or not over_numbers):
         return True
     if (
-        (lone_label and many_rows)
+        surely_new
         or (like_names and any(column.wordy for _, column in over_words))
         or 2 * sum(over_numbers) > len(over_numbers)
         or (len(cells) > 3 and cells[:-1] == [str(i) for i in range(len(cells) - 1)])

@@ -46,8 +46,10 @@ class Source:
         live: bool = False,
         size: int = 0,
     ) -> None:
-        unpacked = _unpack(stream)
         self.name = name
+        if stream.peek(4).startswith(b"PK\x03\x04"):
+            raise self.error("this is a zip file, as a workbook or a model is; unpack or export it")
+        unpacked = _unpack(stream)
         self.n_blocks = 1 + size / BLOCK * (1.1 if unpacked is stream else 8)  # A generous guess.
         self.line = 1  # The number of the next line to be read.
         self._end = 1  # The number of the first line past the block.

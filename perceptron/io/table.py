@@ -12,12 +12,14 @@ from perceptron._rows import as_rows
 from perceptron.io import _scan
 from perceptron.io.columns import ColumnError, Roles, find_roles, listed
 from perceptron.io.dialect import find_decimal, find_dialect
-from perceptron.io.header import NUMBER_LIKE, Record, describe_columns, find_header
+from perceptron.io.header import NUMBER_LIKE, Record, describe_columns, find_header, name_key
 from perceptron.io.options import Options, Trained
 from perceptron.io.reader import Batch, Reader
 from perceptron.io.source import Source, shown
 from perceptron.io.spool import Spool
 
+MAX_COLUMNS = 250_000
+ID_NAMES = ("id", "index", "unnamed: 0")
 NO_QUOTES = "pass --quote none if quotes are plain text in this file"
 
 
@@ -44,13 +46,17 @@ class Table(Reader):
         reader, line = self.dialect.reader(_lines(self.source.sample())), 1
         with suppress(csv.Error):  # The sample may end inside a row. Faults show on reading.
             for cells in reader:
-                if any(cells := [cell.strip() for cell in cells]):
+                if any(cells := [cell.strip() for cell in cells[: MAX_COLUMNS + 1]]):
                     records.append(Record(line, cells))
                 line = reader.line_num + 1
         if len(records) < 2 and line <= reader.line_num:
             raise self.source.error(f"a quote is out of place; mend it, or {NO_QUOTES}", line)
         if not records:
             raise self.source.error("the file has no rows")
+        for start, cells in records:
+            if len(cells) > MAX_COLUMNS:
+                fault = f"the row is over the limit of {MAX_COLUMNS:,} columns; use svmlight"
+                raise self.source.error(fault, start)
 
         names = [*options.text, *options.ignore, options.label or ""]
         names += model.layout.names if model else []
@@ -97,6 +103,9 @@ class Table(Reader):
             lines.append(f"text runs on into: {listed(spill)}")
         if self.roles.unused:
             lines.append(f"not used: {listed(self.roles.unused)}")
+        ids = [column for column in features if name_key(column.name) in ID_NAMES]
+        if ids and not self.is_text:
+            lines.append(f"note: if {listed(ids)} only names the rows, leave it out with --ignore")
         return lines
 
     def batches(self) -> Iterator[Batch]:

@@ -153,7 +153,7 @@ def test_a_bad_row_is_refused_with_its_line(read, small_blocks, row, fault):
         read("label,x,y,note\n" + "a,0.5,2,\nb,3,4,\n" * 50 + row + "\nb,1,1,\n")
 
 
-@pytest.mark.parametrize("first", ["no label here", ",no label here", "ham"])
+@pytest.mark.parametrize("first", ["no label here", ",no label here", "ham", "Values,"])
 def test_a_broken_first_row_is_not_dropped_as_a_title(read, first):
     with pytest.raises(FileError, match="line 1: "):
         read(first + "\n" + saved(TEXT_ROWS))
@@ -165,6 +165,39 @@ def test_a_first_row_that_may_be_a_header_needs_the_option(read):
         read(content)
     assert read(content, header=True).labels == LABELS * 2
     assert read(content, header=False).labels == ["Mood", *LABELS * 2]
+
+
+def test_a_title_with_a_familiar_word_is_no_header(read):
+    assert read("Sentiment, March\nlabel,text\n" + saved(TEXT_ROWS)).labels == LABELS
+
+
+def test_a_text_that_is_a_familiar_word_is_no_header(read):
+    texts = ["message", "so good", "text", "too bad", "not at all"]
+    assert read(saved([[i % 2, text] for i, text in enumerate(texts)])).features == texts
+
+
+def test_a_header_of_numbers_is_known_by_its_label_and_later_by_the_model(read):
+    trained = read("0,1,2,label\n5,6,7,a\n8,9,1,b\n")
+    assert trained.features == [[5, 6, 7], [8, 9, 1]]
+    assert read("0,1,2\n3,4,5\n", after=trained, need_labels=False).features == [[3, 4, 5]]
+
+
+def test_a_nul_in_a_text_is_kept(read):
+    assert read(saved(TEXT_ROWS) + "ham,padded\0\n").features[-1] == "padded\0"
+
+
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [
+        ('{"text": "hi", "label": "a"}\n', "JSON"),
+        (b"PK\x03\x04\xff", "zip"),
+        ("1," * 250_001, "limit of 250,000 columns"),
+    ],
+    ids=["json", "zip", "wide"],
+)
+def test_what_is_no_table_is_named(read, content, fault):
+    with pytest.raises(FileError, match=fault):
+        read(content)
 
 
 def test_a_label_that_is_also_a_common_name_is_no_header(read):
