@@ -44,12 +44,31 @@ def _sparse_rows(X: Any) -> Rows:
     if len(X.shape) != 2:
         raise ValueError(f"X must be 2-D, but has shape {X.shape}. Reshape your data")
     if X.format != "csr":
+        if not _parts_agree(X):
+            raise ValueError(f"the arrays inside this {X.format} matrix do not fit together")
         _check_before_converting(X)
         X = X.tocsr()
     rows = csr_rows(X.indptr, X.indices, X.data, X.shape[1])
     if len(rows) != X.shape[0]:
         raise ValueError(f"X has {X.shape[0]} rows, but its indptr describes {len(rows)}")
     return rows
+
+
+def _parts_agree(X: Any) -> bool:
+    """SciPy checks the types and shapes when it makes a matrix, but they can be changed later."""
+    for name in ("indptr", "indices", "row", "col", "offsets"):
+        part = getattr(X, name, None)
+        if part is not None and (part.ndim != 1 or part.dtype.kind != "i"):
+            return False
+    if X.format == "lil":
+        lengths = list(map(len, X.rows))
+        return X.rows.shape == X.shape[:1] and lengths == list(map(len, X.data))
+    if X.format == "dia":  # SciPy sums the offsets in their own type, and then casts to 32 bits
+        fits = X.offsets.itemsize >= 4 and (X.offsets == X.offsets.astype(np.int32)).all()
+        return fits and X.data.ndim == 2 and len(X.data) == len(X.offsets)
+    if X.format == "bsr":
+        return X.data.ndim == 3 and 0 not in X.blocksize and not np.mod(X.shape, X.blocksize).any()
+    return bool(X.format != "csc" or X.data.ndim == 1)
 
 
 def _check_before_converting(X: Any) -> None:

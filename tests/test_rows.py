@@ -118,6 +118,14 @@ def test_other_sparse_formats_are_checked_before_scipy_converts_them(kind, part,
         Perceptron().fit(matrix, y)
 
 
+@pytest.mark.parametrize(("kind", "part"), [("lil", "rows"), ("lil", "data"), ("dia", "offsets")])
+def test_sparse_parts_of_unequal_lengths_are_refused(kind, part):
+    matrix = sparse.csr_array(X[:4]).asformat(kind)
+    setattr(matrix, part, getattr(matrix, part)[:-1])
+    with pytest.raises(ValueError, match="do not fit together"):
+        Perceptron().fit(matrix, y[:4])
+
+
 @pytest.mark.parametrize(
     ("size", "dtype"), [(1e200, "f8"), (1e-200, "f8"), (1e19, "f4"), (1e-25, "f4")]
 )
