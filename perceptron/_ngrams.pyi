@@ -1,4 +1,4 @@
-from typing import TypeAlias
+from typing import TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,7 @@ from perceptron._vocabulary import Vocabulary
 _Range: TypeAlias = tuple[int, int]
 _Csr: TypeAlias = tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.int64]]
 
+@final
 class Counter:
     def __init__(
         self,
@@ -20,6 +21,7 @@ class Counter:
     def count(self, texts: tuple[str, ...]) -> _Csr: ...
     def totals(self, texts: tuple[str, ...]) -> NDArray[np.int64]: ...
 
+@final
 class Reader:
     vocabulary: Vocabulary
     words: _Range

@@ -1,3 +1,5 @@
+from typing import final
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -6,6 +8,10 @@ PHRASE: int
 OPENING: int
 CHARS: int
 
+@final
+class Vector: ...
+
+@final
 class Vocabulary:
     def __init__(self, keys: ArrayLike = (), spelling: ArrayLike = ()) -> None: ...
     def __len__(self) -> int: ...

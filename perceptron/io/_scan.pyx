@@ -22,6 +22,7 @@ MAX_ID = LARGEST_ID
 cdef double tens[EXACT_POWERS + 1]
 cdef uint64_t leading[2 * POWERS + 1]
 cdef int shifts[2 * POWERS + 1]
+cdef object q, scaled
 
 tens[:] = [float("1" + "0" * q) for q in range(EXACT_POWERS + 1)]
 for q in range(-POWERS, POWERS + 1):

@@ -9,6 +9,7 @@ cdef enum:
     TABULATED = 256
 
 cdef float DAMPED[TABULATED]  # 1 + log(count)
+cdef int count
 for count in range(1, TABULATED):
     DAMPED[count] = 1 + log(count)
 
