@@ -39,13 +39,14 @@ class LightPreprocessor:
             raise ValueError(f"max_vocab_size must be at least 1, not {max_vocab_size}")
         self.max_vocab_size = max_vocab_size
         self._reader = Reader(Vocabulary(), *_WORDS_ONLY)
+        self._indices: dict[str, int] = {}  # filled when `vocabulary` is first read
 
     def build_vocabulary(self, texts: Iterable[str]) -> None:
         """Start afresh and number the words, most frequent first, ties by first appearance."""
         found, kept = Vocabulary(), Vocabulary()
         totals = Counter(found, *_WORDS_ONLY, learn=True).totals(as_texts(texts))
         kept.absorb(found, np.argsort(-totals, kind="stable")[: self.max_vocab_size])
-        self._reader = Reader(kept, *_WORDS_ONLY)
+        self._reader, self._indices = Reader(kept, *_WORDS_ONLY), {}
 
     def text_to_sparse(self, text: str) -> list[int]:
         """Give the sorted indices of the known words in a text, each once."""
@@ -58,5 +59,7 @@ class LightPreprocessor:
     @property
     def vocabulary(self) -> Mapping[str, int]:
         """Each word with its index; read-only."""
-        words = self._reader.vocabulary.names(np.arange(self.get_vocab_size()))
-        return MappingProxyType({word: index for index, word in enumerate(words)})
+        if not self._indices:
+            words = self._reader.vocabulary.names(np.arange(self.get_vocab_size()))
+            self._indices = {word: index for index, word in enumerate(words)}
+        return MappingProxyType(self._indices)

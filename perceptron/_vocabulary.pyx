@@ -121,10 +121,11 @@ cdef class Vocabulary:
         """Build the table afresh, at most half full with this many keys."""
         cdef const uint64_t* keys = <const uint64_t*>self.key_list.data
         cdef Py_ssize_t column
-        cdef int bits = max(10, int(2 * capacity).bit_length())
+        cdef int slack = 4 if capacity < 1 << 17 else 2  # fewer probes, while the cache allows
+        cdef int bits = max(10, int(slack * capacity).bit_length())
         if capacity >= INT32_MAX:
             raise ValueError(f"the texts have over {INT32_MAX - 1} distinct n-grams")
-        self.table = np.zeros((1 << int(bits), sizeof(Slot)), np.uint8)
+        self.table = np.zeros((2 ** <object>bits, sizeof(Slot)), np.uint8)
         self.slots = <Slot*>cnp.PyArray_DATA(self.table)
         self.shift, self.mask = 64 - bits, len(self.table) - 1
         with nogil:

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from perceptron._preprocessor import LightPreprocessor
+from perceptron import LightPreprocessor
 
 
 def built(texts, size=1000):
@@ -52,7 +52,9 @@ def test_nothing_is_known_before_building():
 
 def test_building_again_forgets_the_old_words():
     preprocessor = built(["old words"])
+    assert list(preprocessor.vocabulary) == ["old", "words"]
     preprocessor.build_vocabulary(text for text in ["new"])
+    assert list(preprocessor.vocabulary) == ["new"]
     assert preprocessor.text_to_sparse("old new words") == [0]
 
 

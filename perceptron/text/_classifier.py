@@ -43,7 +43,7 @@ class TextClassifier(Classifier):
     margin, class_weight, probability, random_state, verbose
         As on `Perceptron`.
     max_iter : int or None
-        The most epochs. None is 8, or up to 100 for fewer than 500 texts.
+        The most epochs. None is 15 for two classes and 10 for more, or up to 100 for few texts.
     word_ngrams, char_ngrams
         As on `TextVectorizer`.
     min_df : int or None
@@ -76,7 +76,7 @@ class TextClassifier(Classifier):
     def __init__(
         self,
         *,
-        margin: float = 2.0,
+        margin: float = 4.0,
         max_iter: int | None = None,
         class_weight: ClassWeight = None,
         probability: bool = False,
@@ -129,7 +129,7 @@ class TextClassifier(Classifier):
         if isinstance(validation, tuple | list) and len(validation) == 2:
             held_texts = as_texts(validation[0], "validation text")
             validation = _as_rows(features.rows(held_texts, self.n_jobs), width), validation[1]  # type: ignore[assignment]
-        perceptron = self._perceptron(len(texts))
+        perceptron = self._perceptron(len(texts), len(classes))
         perceptron._fit(rows, classes.take(codes), weights, validation, rows_without)
         self._model = TextModel(features, perceptron._fitted())
         return self
@@ -202,8 +202,10 @@ class TextClassifier(Classifier):
             every_word=min_df is None,
         )
 
-    def _perceptron(self, n_texts: int) -> Perceptron:
-        epochs = max(8, min(100, 4000 // n_texts)) if self.max_iter is None else self.max_iter
+    def _perceptron(self, n_texts: int, n_classes: int) -> Perceptron:
+        epochs = self.max_iter
+        if epochs is None:  # the extra five find more of a rare class, and are cheap with two
+            epochs = max(15 if n_classes == 2 else 10, min(100, 4000 // n_texts))
         settings = {name: getattr(self, name) for name in PASSED_ON}
         return Perceptron(max_iter=epochs, standardize=False, **settings)
 

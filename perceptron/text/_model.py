@@ -30,6 +30,8 @@ class TextModel:
     def pack(self) -> tuple[dict[str, Any], Arrays]:
         """As JSON and arrays."""
         meta, arrays = self.linear.pack()
+        del arrays["places"]  # a large share of the weights is in use, so a bit for each is smaller
+        arrays["used"] = np.packbits(self.linear.engine.w != 0)
         reader, arrays["scale"] = self.features
         arrays["keys"], arrays["spelling"] = reader.vocabulary.arrays()
         meta["word_ngrams"] = reader.words if any(reader.words) else None
@@ -39,7 +41,8 @@ class TextModel:
     @classmethod
     def unpack(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
         """Undo `pack`, trusting nothing."""
-        linear = Model.unpack(meta, arrays)
+        places = np.flatnonzero(np.unpackbits(arrays["used"]).view(bool))
+        linear = Model.unpack(meta, arrays | {"places": places})
         if len(linear.classes) < 2:
             raise ValueError("a text model needs at least two classes")
         vocabulary = Vocabulary(arrays["keys"], arrays["spelling"])

@@ -22,7 +22,6 @@ LETTER = f"(?:(?!{ALONE})[^ ])"
 TOKEN = re.compile(f"{LETTER}+(?:'(?!{MARK}){LETTER}+)*|{ALONE}{MARK}*")
 TEXTS = st.text(LETTERS + MARKS + SOLOS + PUNCTUATION + SPACES + INVISIBLE, max_size=30)
 RANGES = st.tuples(st.integers(1, 4), st.integers(1, 4)).map(lambda pair: tuple(sorted(pair)))
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 
 
 def folded(text):
@@ -50,7 +49,7 @@ def tokens_of(name):
     return tuple(filter(None, [start, *TOKEN.findall(folded(inner)), end]))
 
 
-@seeded
+@settings(max_examples=300)
 @given(TEXTS, RANGES)
 def test_word_ngrams_match_the_oracle(text, sizes):
     tokens = TOKEN.findall(folded(text))
@@ -59,7 +58,7 @@ def test_word_ngrams_match_the_oracle(text, sizes):
     assert {tokens_of(name): n for name, n in count(text, sizes, (0, 0)).items()} == expected
 
 
-@seeded
+@settings(max_examples=300)
 @given(TEXTS, RANGES)
 def test_character_ngrams_match_the_oracle(text, sizes):
     characters = re.findall(f".{MARK}*", f" {folded(text)} ") if folded(text) else []
@@ -68,7 +67,7 @@ def test_character_ngrams_match_the_oracle(text, sizes):
     assert count(text, (0, 0), sizes) == expected
 
 
-@seeded
+@settings(max_examples=300)
 @given(st.text(st.characters(exclude_characters="\u0345"), max_size=20))
 def test_any_text_reads_as_its_decomposition(text):
     decomposed = "".join(unicodedata.normalize("NFD", character) for character in text)

@@ -1,0 +1,46 @@
+"""Fuzz the tokeniser, the n-gram counter and the vocabulary with atheris.
+
+Build with Clang and `-fsanitize=address,fuzzer-no-link`, preload atheris's
+`asan_with_fuzzer.so`, and run `python fuzz/tokens.py CORPUS_FOLDER -max_total_time=600`.
+"""
+
+import sys
+
+import atheris
+import numpy as np
+
+from perceptron._ngrams import Counter, Reader
+from perceptron._vocabulary import Vocabulary
+
+
+def check(data: bytes) -> None:
+    if len(data) < 3:
+        return
+    words, chars = ((min(b % 6, b // 6 % 6), max(b % 6, b // 6 % 6)) for b in data[:2])
+    encoding = ("utf-8", "latin-1", "utf-16-le")[data[2] % 3]
+    try:
+        text = data[3:].decode(encoding, "surrogatepass")
+    except UnicodeDecodeError:
+        text = data[3:].decode(encoding, "replace")
+    texts = tuple(text.split("|"))
+    settings = words, chars, data[2] > 127
+
+    vocabulary = Vocabulary()
+    learned = Counter(vocabulary, *settings, learn=True).count(texts)
+    keys, spelling = vocabulary.arrays()
+    spelling.tobytes().decode()  # raises unless the names are valid UTF-8
+    assert len(vocabulary.names(np.arange(len(keys)))) == len(set(keys.tolist()))
+
+    # A saved and restored vocabulary must find exactly what was learned.
+    found = Reader(Vocabulary(keys, spelling), *settings).count(texts)
+    assert all(map(np.array_equal, learned, found))
+
+    half = Vocabulary()
+    half.absorb(vocabulary, np.arange(0, len(keys), 2))
+    first_row = learned[1][: learned[2][1]]
+    assert Reader(half, *settings).columns(texts[0]) == sorted(first_row[first_row % 2 == 0] // 2)
+
+
+if __name__ == "__main__":
+    atheris.Setup(sys.argv, check)
+    atheris.Fuzz()
