@@ -1,0 +1,34 @@
+"""Times whole calls against each other, in alternating runs."""
+
+import gc
+import time
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+
+class Timing(NamedTuple):
+    """A call's best time, and what it returned."""
+
+    seconds: float
+    result: Any
+
+
+def race(
+    calls: Mapping[str, Callable[[], Any]], rounds: int = 2, budget: float = 0.3
+) -> dict[str, Timing]:
+    """Run the calls in turn for so many rounds, and on until `budget` seconds are spent.
+
+    Noise on a shared machine only ever adds time, so the best run is the one reported.
+    """
+    best: dict[str, Timing] = {}
+    gc.collect()
+    deadline = time.perf_counter() + budget
+    while rounds > 0 or time.perf_counter() < deadline:
+        rounds -= 1
+        for name, call in calls.items():
+            start = time.perf_counter()
+            result = call()
+            seconds = time.perf_counter() - start
+            if name not in best or seconds < best[name].seconds:
+                best[name] = Timing(seconds, result)
+    return best
