@@ -18,6 +18,7 @@ FLAGS = {
 }
 X86_BUILDS = {
     "perceptron._core_avx2": {"unix": ["-mavx2"], "msvc": ["/arch:AVX2"]},
+    "perceptron._core_avx512": {"unix": ["-mavx512f"], "msvc": ["/arch:AVX512"]},
 }
 DIRECTIVES = {
     "language_level": 3,

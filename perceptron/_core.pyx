@@ -8,7 +8,7 @@ from cpython.pycapsule cimport PyCapsule_New
 from libc.float cimport DBL_MIN
 from libc.math cimport INFINITY, ilogb, ldexp, sqrt
 from libc.stdint cimport int32_t, int64_t
-from libc.stdlib cimport free, malloc
+from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcpy, memset
 
 from perceptron._job cimport (
@@ -17,8 +17,8 @@ from perceptron._job cimport (
 )
 from perceptron._merge cimport Merged, add, begin, release
 from perceptron._primitives cimport (
-    Dense, average, column, dot, dots, fetch, highest, index, locate, locate_checked, prefetch,
-    real, rises, scatter, value,
+    Dense, average, best_class, column, dot, dots, fetch, first_with, highest, index, locate,
+    locate_checked, prefetch, real, rises, scatter, score_row, value, visited,
 )
 
 include "_measure.pxi"
@@ -26,7 +26,9 @@ include "_score.pxi"
 
 cdef enum:
     OUTSIZED = 16  # times the scale
-    AHEAD = 8  # rows
+    AHEAD = 16  # rows
+    LARGE = 1 << 17  # values in the data, from which prefetching it pays
+    WIDE = 1 << 19  # and weights
 
 
 cdef Py_ssize_t train(
@@ -37,16 +39,18 @@ cdef Py_ssize_t train(
     cdef const real* w = <const real*> model.w
     cdef Rule rule = model.rule
     cdef Counters seen = model.counters
-    cdef Py_ssize_t at, i, c, n, label, rival, k = model.n_scores, updates = 0
+    cdef Py_ssize_t at, i, c, n, label, rival = 0, k = model.n_scores, updates = 0
     cdef double norm, weight, step, bias_step, lead, needed
     cdef double scale = seen.norms / max(seen.rows, 1.0)
-    cdef bint wrong
+    cdef real top = 0
+    cdef bint wrong, large = job.matrix.n_values > LARGE
     for c in range(k):
         intercepts[c] = intercept(model, w, <const real*> NULL, c)
 
     for at in range(job.start, job.stop):
-        look_ahead(job, at, x, columns)
-        i = job.order[at] if job.order else at
+        if large:
+            look_ahead(job, at, w, x, columns)
+        i = visited(job, at)
         weight = job.weights[i] if job.weights else 1.0
         if weight == 0:
             continue
@@ -65,20 +69,21 @@ cdef Py_ssize_t train(
             lead = (2 * label - 1) * (dot(w, x, columns, n) + intercepts[0])
             wrong = lead <= needed and not (rule.zero_is_negative and lead == 0 and label == 0)
         else:
-            score_classes(w, k, intercepts, x, columns, n, scores)
-            rival = find_rival(scores, k, label, <real> needed)
-            wrong = rival >= 0
+            dots(w, k, x, columns, n, intercepts, scores)
+            lead = scores[label]
+            scores[label] = -INFINITY
+            top = highest(scores, k)
+            wrong = lead - top <= needed
 
         if wrong:
             updates += 1
             step *= weight / (seen.weights / seen.rows)
             bias_step = rule.bias_step + rule.bias_share * scale
             if k == 1:
-                step *= 2 * label - 1
-                update(model, intercepts, 0, x, columns, n, step, bias_step, seen.clock)
+                step, label = step * (2 * label - 1), 0
             else:
-                update(model, intercepts, label, x, columns, n, step, bias_step, seen.clock)
-                update(model, intercepts, rival, x, columns, n, -step, bias_step, seen.clock)
+                rival = first_with(top, scores, k)
+            update(model, intercepts, label, rival, x, columns, n, step, bias_step, seen.clock)
         if wrong or not rule.ticks_on_updates:
             if seen.clock <= rule.window:
                 seen.clock += 1
@@ -88,62 +93,73 @@ cdef Py_ssize_t train(
     return updates
 
 
+cdef inline bint is_wide(const Model* model) noexcept nogil:
+    """Whether the weights are too many for the CPU's caches."""
+    return model.n_features * model.n_scores > WIDE
+
+
 cdef inline void look_ahead(
-    const Job* job, Py_ssize_t at, const value* x, const index* columns
+    const Job* job, Py_ssize_t at, const real* w, const value* x, const index* columns
 ) noexcept nogil:
     """Prefetch what coming rows need: training waits on memory, not on arithmetic."""
     cdef const Matrix* matrix = job.matrix
-    cdef Py_ssize_t i, n
-    if at + 2 * AHEAD >= job.stop or not job.order:
+    cdef const real* u = <const real*> job.model.u
+    cdef Py_ssize_t i, n, k = job.model.n_scores
+    if at + 2 * AHEAD >= job.stop:
         return
-    i = job.order[at + 2 * AHEAD]
+    i = visited(job, at + 2 * AHEAD)
     prefetch(job.labels + i)
     prefetch(job.norms + i)
     if job.weights:
         prefetch(job.weights + i)
     if index is not Dense:
         prefetch(<const char*> matrix.indptr + i * (8 if matrix.long_indptr else 4))
-    n = locate(matrix, job.order[at + AHEAD], &x, &columns)
+    n = locate(matrix, visited(job, at + AHEAD), &x, &columns)
     fetch(x, n * sizeof(value))
     if index is not Dense:
         fetch(columns, n * sizeof(index))
-
-
-cdef inline Py_ssize_t find_rival(
-    real* scores, Py_ssize_t k, Py_ssize_t label, real needed
-) noexcept nogil:
-    """The best other class, or -1 if the true one leads it by more than `needed`."""
-    cdef real own = scores[label]
-    cdef Py_ssize_t c
-    cdef int close = 0
-    for c in range(k):  # counting is vectorised; finding the best is not
-        close += own - scores[c] <= needed
-    if close <= 1:
-        return -1
-    scores[label] = -INFINITY
-    return highest(scores, k)
+        if k == 1 and is_wide(job.model):
+            n = locate(matrix, visited(job, at + AHEAD // 2), &x, &columns)
+            for i in range(n if n <= 128 else 0):  # a long row's misses overlap by themselves
+                prefetch(w + columns[i])
+                if u:
+                    prefetch(u + columns[i])
 
 
 cdef void update(
-    Model* model, real* intercepts, Py_ssize_t c, const value* x, const index* columns,
-    Py_ssize_t n, double step, double bias_step, double clock,
+    Model* model, real* intercepts, Py_ssize_t gains, Py_ssize_t loses,
+    const value* x, const index* columns, Py_ssize_t n, double step, double bias_step, double clock,
 ) noexcept nogil:
-    """Add step * x, as standardised, to class c."""
-    cdef Py_ssize_t k = model.n_scores
-    cdef real* w = <real*> model.w + c
-    cdef real* u = <real*> model.u + c if model.u else NULL
+    """Add step * x, as standardised, to one class, and take it from another if there is one."""
+    cdef Py_ssize_t i, k = model.n_scores
+    cdef real* w = <real*> model.w
+    cdef real* u = <real*> model.u
     cdef const real* factors = <const real*> model.factors
+    if index is not Dense:
+        if u and is_wide(model):  # asked for all at once, the misses overlap
+            for i in range(n):
+                prefetch(u + columns[i] * k + gains)
+                if k > 1:
+                    prefetch(u + columns[i] * k + loses)
     if k == 1:  # as a constant, so that a dense update is vectorised
-        scatter(w, u, 1, factors, x, columns, n, <real> step, <real> clock)
+        scatter(w, u, 1, 0, 0, factors, x, columns, n, <real> step, <real> clock)
     else:
-        scatter(w, u, k, factors, x, columns, n, <real> step, <real> clock)
+        scatter(w, u, k, gains, loses, factors, x, columns, n, <real> step, <real> clock)
     if model.n_centred:
         scatter(
-            w, u, k, factors, model.centres, model.centred, model.n_centred,
+            w, u, k, gains, loses, factors, model.centres, model.centred, model.n_centred,
             <real> -step, <real> clock,
         )
-    model.bias[c] += step * bias_step
-    model.bias_u[c] += clock * (step * bias_step)
+    move_bias(model, intercepts, gains, step * bias_step, clock)
+    if k > 1:
+        move_bias(model, intercepts, loses, -step * bias_step, clock)
+
+
+cdef inline void move_bias(
+    Model* model, real* intercepts, Py_ssize_t c, double step, double clock
+) noexcept nogil:
+    model.bias[c] += step
+    model.bias_u[c] += clock * step
     intercepts[c] = intercept(model, <const real*> model.w, <const real*> NULL, c)
 
 
@@ -183,7 +199,7 @@ cdef Py_ssize_t run_typed(
     if job.task == SETTLE:
         return settle(job, <real*> job.out)
 
-    scores = <real*> malloc((2 * k + SLACK) * sizeof(real))  # and then the intercepts
+    scores = <real*> calloc(2 * (k + SLACK), sizeof(real))  # and then the intercepts
     if not scores:
         return OUT_OF_MEMORY
     if job.task == TRAIN:
@@ -192,7 +208,7 @@ cdef Py_ssize_t run_typed(
         result = score(job, scores, scores + k + SLACK, x, columns)
     else:
         n = locate(job.matrix, 0, &x, &columns)
-        update(model, scores, 0, x, columns, n, 2 * job.labels[0] - 1, 0, model.counters.clock)
+        update(model, scores, 0, 0, x, columns, n, 2 * job.labels[0] - 1, 0, model.counters.clock)
         model.counters.clock += 1
     free(scores)
     return result

@@ -17,19 +17,23 @@ static __inline int cpu_has(int leaf7_bit, unsigned saved_registers) {
     return (info[1] >> leaf7_bit) & 1;
 }
 #define cpu_has_avx2() cpu_has(5, 0x06)
+#define cpu_has_avx512() (cpu_has(16, 0xE6) && cpu_has(31, 0xE6))
 #else
 #define prefetch(address) __prefetch(address)
 #endif
 
 #else
-#define prefetch(address) __builtin_prefetch(address)
+/* The empty statement is a side effect: GCC drops calls to a function that only prefetches. */
+#define prefetch(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
 #if defined(__x86_64__)
 #define cpu_has_avx2() __builtin_cpu_supports("avx2")
+#define cpu_has_avx512() (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl"))
 #endif
 #endif
 
 #ifndef cpu_has_avx2
 #define cpu_has_avx2() 0
+#define cpu_has_avx512() 0
 #endif
 
 #endif

@@ -10,6 +10,7 @@ from perceptron._job cimport OUT_OF_MEMORY, Job, Kernel
 
 cdef extern from "_cpu.h":
     bint cpu_has_avx2()
+    bint cpu_has_avx512()
 
 
 cdef Kernel kernel
@@ -18,7 +19,7 @@ cdef str current
 
 def available():
     """The builds that this CPU can run, slowest first."""
-    return ["baseline", "avx2"] if cpu_has_avx2() else ["baseline"]
+    return ["baseline"] + ["avx2"] * (cpu_has_avx2() != 0) + ["avx512"] * (cpu_has_avx512() != 0)
 
 
 def active():

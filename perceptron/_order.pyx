@@ -1,4 +1,8 @@
-"""The woven shuffle: a random order that still reads memory in long runs."""
+"""The shuffle: a random order that still reads memory in runs of consecutive rows.
+
+Where neighbouring labels are independent, long runs are as good as single rows. Where they are
+not, the runs are short, and several are woven together by taking a row from each in turn.
+"""
 
 import numpy as np
 
@@ -6,10 +10,10 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 cdef enum:
-    STRANDS = 16  # runs that are visited in turn
-    SHORT_RUN = 4  # learns like a full shuffle even on rows sorted by label
     LONG_RUN = 256
-    FEWEST_RUNS = 1024
+    SHORT_RUN = 4  # woven, it learns like a full shuffle even on rows sorted by label
+    STRANDS = 16  # short runs that are woven together
+    FEWEST_RUNS = 256
 
 
 cdef inline uint64_t below(uint64_t* state, uint64_t limit) noexcept nogil:
@@ -22,18 +26,25 @@ cdef inline uint64_t below(uint64_t* state, uint64_t limit) noexcept nogil:
     return (bits >> 32) * limit >> 32 if limit >> 32 == 0 else bits % limit
 
 
-cdef bint clumped(const int32_t[::1] labels, Py_ssize_t n_classes) except -1:
-    """Whether some class, however rare, follows itself clearly more often than by chance."""
-    cdef int64_t[:, ::1] tally = np.zeros((n_classes, 2), np.int64)
-    cdef Py_ssize_t i, n = len(labels)
-    cdef double count, chance
-    for i in range(1, n):
-        tally[labels[i], 0] += 1
-        tally[labels[i], 1] += labels[i] == labels[i - 1]
+cdef bint clumped(const int32_t[::1] labels, Py_ssize_t n_classes, Py_ssize_t run) except -1:
+    """Whether the rows of some class, however rare, share runs of this length beyond chance."""
+    cdef int64_t[:, ::1] tally = np.zeros((n_classes, 3), np.int64)
+    cdef int64_t* own  # a class's rows, those of them before this run, and its pairs within runs
+    cdef Py_ssize_t i, start = 0, n = len(labels)
+    cdef double count, share
+    while start < n:
+        for i in range(start, min(start + run, n)):
+            own = &tally[labels[i], 0]
+            own[2] += own[0] - own[1]
+            own[0] += 1
+        for i in range(start, min(start + run, n)):
+            tally[labels[i], 1] = tally[labels[i], 0]
+        start += run
     for i in range(n_classes):
         count = tally[i, 0]
-        chance = count / n
-        if tally[i, 1] > count * (chance + 0.2 * (1 - chance)) + 2:
+        share = count / n
+        # Allow each row one companion more than chance gives it, which doubles a run's variance.
+        if 2 * tally[i, 2] > count * (share * (run - 1) + 1 - share) + 6:
             return True
     return False
 
@@ -48,11 +59,12 @@ cdef class Shuffler:
 
     def __init__(self, const int32_t[::1] labels, Py_ssize_t n_classes, uint64_t seed):
         cdef Py_ssize_t n = len(labels)
-        self.run = 1
-        while self.run < LONG_RUN and 2 * self.run * FEWEST_RUNS <= n:
-            self.run *= 2
-        if self.run > SHORT_RUN and clumped(labels, n_classes):
-            self.run = SHORT_RUN
+        self.run = LONG_RUN
+        while self.run > 1 and (
+            self.run * FEWEST_RUNS > n
+            or self.run > SHORT_RUN and clumped(labels, n_classes, self.run)
+        ):
+            self.run //= 4
         self.state = seed
         self.starts = np.arange(0, n, self.run, dtype=np.int64)
         self.order = np.empty(n, np.int64)
@@ -60,24 +72,34 @@ cdef class Shuffler:
     def draw(self):
         """A new order, in the array that held the last one."""
         cdef int64_t[::1] starts = self.starts, order = self.order
-        cdef Py_ssize_t n = len(order), n_runs = len(starts), run = self.run
-        cdef Py_ssize_t i, j, first = 0, strands, row, filled = 0
-        cdef Py_ssize_t[STRANDS] offsets
+        cdef Py_ssize_t i, j, filled = 0, n = len(order), run = self.run
         cdef uint64_t state = self.state
         with nogil:
-            for i in range(n_runs - 1, 0, -1):
+            for i in range(len(starts) - 1, 0, -1):
                 j = below(&state, i + 1)
                 starts[i], starts[j] = starts[j], starts[i]
-            while first < n_runs:
-                strands = min(n_runs - first, <Py_ssize_t> STRANDS)
-                for j in range(strands):  # or labels in a cycle would arrive in blocks
-                    offsets[j] = below(&state, run)
-                for i in range(run):
-                    for j in range(strands):
-                        row = starts[first + j] + ((offsets[j] + i) & (run - 1))
-                        if row < n:
-                            order[filled] = row
-                            filled += 1
-                first += strands
+            if run == SHORT_RUN:
+                weave(starts, order, &state)
+            else:
+                for i in range(len(starts)):
+                    for j in range(starts[i], min(starts[i] + run, n)):
+                        order[filled] = j
+                        filled += 1
         self.state = state
         return order.base
+
+
+cdef void weave(int64_t[::1] starts, int64_t[::1] order, uint64_t* state) noexcept nogil:
+    cdef Py_ssize_t i, j, row, strands, first = 0, filled = 0
+    cdef Py_ssize_t[STRANDS] offsets
+    while first < len(starts):
+        strands = min(len(starts) - first, <Py_ssize_t> STRANDS)
+        for j in range(strands):  # or labels in a cycle would arrive in blocks
+            offsets[j] = below(state, SHORT_RUN)
+        for i in range(SHORT_RUN):
+            for j in range(strands):
+                row = starts[first + j] + (offsets[j] + i) % SHORT_RUN
+                if row < len(order):
+                    order[filled] = row
+                    filled += 1
+        first += strands

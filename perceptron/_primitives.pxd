@@ -5,12 +5,19 @@ changing it, so that every build gives the same bits.
 """
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
-from perceptron._job cimport Matrix
+from perceptron._job cimport Job, Matrix
 
 
 cdef extern from "_cpu.h" nogil:
     void prefetch(const void* address)
+
+
+cdef extern from "_vector.h" nogil:
+    const Py_ssize_t VECTOR_BYTES
+    void add_floats(float* out, const float* a, const float* b, float x)
+    void add_doubles(double* out, const double* a, const double* b, double x)
 
 
 ctypedef char Dense  # the index type of a row that has no indices
@@ -34,6 +41,10 @@ cdef inline Py_ssize_t column(const index* columns, Py_ssize_t i) noexcept nogil
         return i
     else:
         return columns[i]
+
+
+cdef inline Py_ssize_t visited(const Job* job, Py_ssize_t at) noexcept nogil:
+    return job.order[at] if job.order else at
 
 
 cdef inline Py_ssize_t pointer(const Matrix* matrix, Py_ssize_t row) noexcept nogil:
@@ -118,73 +129,109 @@ cdef inline real dot(
     return (sums[0] + sums[2]) + (sums[1] + sums[3]) + rest
 
 
+cdef inline void add_vector(real* out, const real* a, const real* b, real x) noexcept nogil:
+    if real is float:
+        add_floats(out, a, b, x)
+    else:
+        add_doubles(out, a, b, x)
+
+
 cdef inline void dot_block(
     const real* w, Py_ssize_t k, const value* x, const index* columns, Py_ssize_t n,
-    real* scores, Py_ssize_t width,
+    const real* intercepts, real* scores, Py_ssize_t vectors,
 ) noexcept nogil:
-    """`width` neighbouring classes' scores. With a constant width, the sums stay in registers."""
-    cdef real[64] sums
-    cdef const real* weights
-    cdef Py_ssize_t i, lane
-    for lane in range(width):
-        sums[lane] = 0
+    """Neighbouring classes' scores. With a constant count of vectors, they stay in registers."""
+    cdef real[128] sums
+    cdef Py_ssize_t i, v, lanes = VECTOR_BYTES // sizeof(real)
+    for v in range(vectors):
+        add_vector(sums + v * lanes, intercepts + v * lanes, intercepts + v * lanes, 0)
     for i in range(n):
-        # Besides hiding misses, this stops GCC from jamming two turns into one scalar loop.
-        if index is not Dense and width * sizeof(real) > 64:
-            fetch(w + column(columns, min(i + 16, n - 1)) * k, width * sizeof(real))
-        weights = w + column(columns, i) * k
-        for lane in range(width):
-            sums[lane] += weights[lane] * <real> x[i]
-    for lane in range(width):
-        scores[lane] = sums[lane]
+        for v in range(vectors):
+            add_vector(
+                sums + v * lanes, sums + v * lanes, w + column(columns, i) * k + v * lanes,
+                <real> x[i],
+            )
+    for v in range(vectors):
+        memcpy(scores + v * lanes, sums + v * lanes, VECTOR_BYTES)
 
 
 cdef inline void dots(
-    const real* w, Py_ssize_t k, const value* x, const index* columns, Py_ssize_t n, real* scores
+    const real* w, Py_ssize_t k, const value* x, const index* columns, Py_ssize_t n,
+    const real* intercepts, real* scores,
 ) noexcept nogil:
-    """All k scores, in blocks of whole 32-byte vectors, so that up to SLACK more are written."""
-    cdef Py_ssize_t vector = 32 // sizeof(real), done = 0, left
-    while done < k:
-        left = k - done
-        if left <= vector:
-            dot_block(w + done, k, x, columns, n, scores + done, vector)
-        elif left <= 2 * vector:
-            dot_block(w + done, k, x, columns, n, scores + done, 2 * vector)
-        elif left <= 3 * vector:
-            dot_block(w + done, k, x, columns, n, scores + done, 3 * vector)
-        elif left <= 4 * vector:
-            dot_block(w + done, k, x, columns, n, scores + done, 4 * vector)
-        elif left <= 6 * vector:
-            dot_block(w + done, k, x, columns, n, scores + done, 6 * vector)
+    """All k scores. Whole vectors are read and written, which is up to SLACK values more."""
+    cdef Py_ssize_t lanes = VECTOR_BYTES // sizeof(real), at = 0
+    while at < k:
+        if k - at <= lanes:
+            dot_block(w + at, k, x, columns, n, intercepts + at, scores + at, 1)
+        elif k - at <= 2 * lanes:
+            dot_block(w + at, k, x, columns, n, intercepts + at, scores + at, 2)
+        elif k - at <= 3 * lanes:
+            dot_block(w + at, k, x, columns, n, intercepts + at, scores + at, 3)
+        elif k - at <= 4 * lanes:
+            dot_block(w + at, k, x, columns, n, intercepts + at, scores + at, 4)
+        elif k - at <= 6 * lanes:
+            dot_block(w + at, k, x, columns, n, intercepts + at, scores + at, 6)
         else:
-            dot_block(w + done, k, x, columns, n, scores + done, 8 * vector)
-        done += 8 * vector
+            dot_block(w + at, k, x, columns, n, intercepts + at, scores + at, 8)
+        at += 8 * lanes
 
 
-cdef inline Py_ssize_t highest(const real* scores, Py_ssize_t k) noexcept nogil:
-    """The class with the top score; of equals, the lowest."""
-    cdef Py_ssize_t c, best = 0
-    cdef real top = scores[0]
-    for c in range(1, k):
-        best = c if scores[c] > top else best
-        top = scores[c] if scores[c] > top else top
-    return best
+cdef inline void score_row(
+    const real* w, Py_ssize_t k, const real* intercepts,
+    const value* x, const index* columns, Py_ssize_t n, real* scores,
+) noexcept nogil:
+    if k == 1:
+        scores[0] = dot(w, x, columns, n) + intercepts[0]
+    else:
+        dots(w, k, x, columns, n, intercepts, scores)
+
+
+cdef inline real highest(const real* scores, Py_ssize_t k) noexcept nogil:
+    """The top one of three or more scores."""
+    cdef real a = scores[k - 1], b = scores[k - 2], c = scores[k - 3], d = scores[0]
+    cdef Py_ssize_t i
+    for i in range(k // 4):  # four chains, which do not wait for each other
+        a, b = max(a, scores[4 * i]), max(b, scores[4 * i + 1])
+        c, d = max(c, scores[4 * i + 2]), max(d, scores[4 * i + 3])
+    return max(max(a, b), max(c, d))
+
+
+cdef inline int32_t first_with(real score, const real* scores, Py_ssize_t k) noexcept nogil:
+    """The lowest class with this score. Without a branch, so that it is vectorised."""
+    cdef int32_t c, last = <int32_t> k - 1, first = last
+    for c in range(last):
+        first = min(first, c if scores[c] == score else last)
+    return first
+
+
+cdef inline int32_t best_class(const real* scores, Py_ssize_t k) noexcept nogil:
+    return scores[0] > 0 if k == 1 else first_with(highest(scores, k), scores, k)
+
+
+cdef inline void nudge(real* w, real* u, Py_ssize_t at, real step, real clock) noexcept nogil:
+    cdef real old = w[at], new = old + step
+    w[at] = new
+    if u:
+        u[at] += clock * (new - old)  # the step as rounded, or float32 drifts
 
 
 cdef inline void scatter(
-    real* w, real* u, Py_ssize_t k, const real* factors,
+    real* w, real* u, Py_ssize_t k, Py_ssize_t gains, Py_ssize_t loses, const real* factors,
     const value* x, const index* columns, Py_ssize_t n, real step, real clock,
 ) noexcept nogil:
-    """w += d and u += clock * d, where d = step * x * factors and weights lie k apart."""
+    """Add d = step * x * factors to one class's w, and clock * d to its u; take both from another.
+
+    With k = 1, there is no other.
+    """
     cdef Py_ssize_t i, j
-    cdef real old, new
+    cdef real d
     for i in range(n):
         j = column(columns, i)
-        old = w[j * k]
-        new = old + step * (<real> x[i] * factors[j] if factors else <real> x[i])
-        w[j * k] = new
-        if u:
-            u[j * k] += clock * (new - old)  # the step as rounded, or float32 drifts
+        d = step * (<real> x[i] * factors[j] if factors else <real> x[i])
+        nudge(w, u, j * k + gains, d, clock)
+        if k > 1:
+            nudge(w, u, j * k + loses, -d, clock)
 
 
 cdef inline double average(double w, double u, double clock, double born) noexcept nogil:

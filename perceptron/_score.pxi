@@ -51,26 +51,6 @@ cdef Py_ssize_t settle(const Job* job, real* out) noexcept nogil:
     return job.stop
 
 
-cdef void score_classes(
-    const real* w, Py_ssize_t k, const real* intercepts,
-    const value* x, const index* columns, Py_ssize_t n, real* scores,
-) noexcept nogil:
-    cdef Py_ssize_t c
-    dots(w, k, x, columns, n, scores)
-    for c in range(k):
-        scores[c] += intercepts[c]
-
-
-cdef inline void score_row(
-    const real* w, Py_ssize_t k, const real* intercepts,
-    const value* x, const index* columns, Py_ssize_t n, real* scores,
-) noexcept nogil:
-    if k == 1:
-        scores[0] = dot(w, x, columns, n) + intercepts[0]
-    else:
-        score_classes(w, k, intercepts, x, columns, n, scores)
-
-
 cdef bint score_unsettled(
     const Model* model, const real* intercepts,
     const value* x, const index* columns, Py_ssize_t n, real* scores,
@@ -107,7 +87,7 @@ cdef Py_ssize_t score(
         else:
             intercepts[c] = intercept(model, w, <const real*> model.u, c)
     for i in range(job.start, job.stop):
-        n = locate_checked(job.matrix, job.order[i] if job.order else i, &x, &columns)
+        n = locate_checked(job.matrix, visited(job, i), &x, &columns)
         if n < 0:
             return i
         if job.settled or not model.u:
@@ -120,7 +100,7 @@ cdef Py_ssize_t score(
         if not finite:
             return i
         if job.best:
-            job.best[i] = <int32_t> (scores[0] > 0 if k == 1 else highest(scores, k))
+            job.best[i] = best_class(scores, k)
         elif k == 1:
             (<real*> job.out)[i] = scores[0]
         else:

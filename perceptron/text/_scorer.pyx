@@ -7,7 +7,7 @@ from libc.string cimport memcpy
 
 from perceptron._job cimport SLACK
 from perceptron._ngrams cimport Counter, Reader, Row
-from perceptron._primitives cimport dot, dots, highest
+from perceptron._primitives cimport best_class, score_row
 from perceptron._tokens cimport Text
 from perceptron.text._weighting cimport weigh_row
 
@@ -20,12 +20,13 @@ cdef class Scorer:
 
     cdef Reader reader
     cdef const float[::1] scale, intercepts
-    cdef const float[:, ::1] weights  # an engine's, so `dots` may read SLACK past the end
+    cdef const float[:, ::1] weights  # an engine's, so scoring may read SLACK past the end
     cdef Py_ssize_t k
 
     def __init__(self, Reader reader not None, scale, engine):
         self.reader, self.scale, self.weights = reader, scale, engine.w
-        self.intercepts, self.k = engine.biases[0].astype(np.float32), self.weights.shape[1]
+        self.k = self.weights.shape[1]
+        self.intercepts = np.pad(engine.biases[0].astype(np.float32), (0, SLACK))
         if not len(reader.vocabulary) == len(scale) == len(engine.w):
             raise ValueError(
                 f"there are {len(reader.vocabulary)} features, {len(scale)} column scales "
@@ -64,7 +65,7 @@ cdef class Scorer:
                     counter.take(views + i, &row)
                     self.score(row, scores)
                     if best:
-                        best[i] = <int32_t>(scores[0] > 0 if k == 1 else highest(scores, k))
+                        best[i] = best_class(scores, k)
                     else:
                         memcpy(out + i * k, scores, k * sizeof(float))
         finally:
@@ -73,11 +74,8 @@ cdef class Scorer:
         return 0
 
     cdef void score(self, Row row, float* scores) noexcept nogil:
-        cdef Py_ssize_t c
         weigh_row(row, &self.scale[0], row.values)
-        if self.k == 1:
-            scores[0] = dot(&self.weights[0, 0], row.values, row.columns, row.size)
-        else:
-            dots(&self.weights[0, 0], self.k, row.values, row.columns, row.size, scores)
-        for c in range(self.k):
-            scores[c] += self.intercepts[c]
+        score_row(
+            &self.weights[0, 0], self.k, &self.intercepts[0], row.values, row.columns, row.size,
+            scores,
+        )
