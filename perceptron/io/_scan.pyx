@@ -7,6 +7,7 @@ from cpython.conversion cimport PyOS_string_to_double
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
 from libc.math cimport NAN, isfinite, ldexp
 from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memchr
 
 import numpy as np
 
@@ -235,11 +236,13 @@ cdef enum:
 STRING, UNUSED, EMPTY = STRING_CELL, UNUSED_CELL, EMPTY_CELL
 
 
-cdef inline const char* end_of_cell(const char* p, char stop, bint quoted) noexcept nogil:
+cdef const char* end_of_cell(const char* p, const char* end, char stop, bint quoted) noexcept nogil:
+    """Find `stop` before the line's `end`. Within quotes, a doubled one does not count."""
     while True:
-        while p[0] != stop and p[0] != c'\n':
-            p += 1
-        if not (quoted and p[0] == stop and p[1] == stop):
+        p = <const char*>memchr(p, stop, end - p)
+        if p == NULL:
+            return end
+        if not (quoted and p[1] == stop):
             return p
         p += 2
 
@@ -260,10 +263,14 @@ def scan_table(str block not None, const int32_t[::1] roles, bytes marks not Non
         return None
     matrix, strings = np.empty((n_rows, max(0, np.max(roles) + 1))), []
     cdef double[:, ::1] numbers = matrix
+    cdef const char* last = p + size
     cdef const char* start
+    cdef const char* end
     cdef bint quoted
+    single, doubled = chr(quote), 2 * chr(quote)
 
     for row in range(n_rows):
+        end = <const char*>memchr(p, c'\n', last - p)
         for cell in range(width):
             while p[0] == c' ':
                 p += 1
@@ -275,10 +282,10 @@ def scan_table(str block not None, const int32_t[::1] roles, bytes marks not Non
                     return None
             else:
                 start = p
-                p = end_of_cell(p, quote if quoted else delimiter, quoted)
+                p = end_of_cell(p, end, quote if quoted else delimiter, quoted)
                 if roles[cell] == STRING_CELL:
                     string = PyUnicode_DecodeUTF8(start, p - start, NULL).strip()
-                    strings.append(string.replace(2 * chr(quote), chr(quote)) if quoted else string)
+                    strings.append(string.replace(doubled, single) if quoted else string)
                 elif roles[cell] == EMPTY_CELL and p != start:
                     return None
             if quoted and p[0] != quote:

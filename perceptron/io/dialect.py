@@ -37,24 +37,30 @@ class Dialect(NamedTuple):
 
 def find_dialect(sample: str, delimiter: str | None, quote: str | None) -> Dialect:
     """Fill in whichever of `delimiter` and `quote` is None."""
-    lines = [line for line in sample.split("\n") if line.strip(" ")]
-    starts = {mark: _even_from(lines, mark) for mark in delimiter or DELIMITERS}
-    likeliest = min(starts, key=starts.__getitem__)
-    is_even = starts[likeliest] < MOST_TITLE_LINES
-    escape = ""
-    if is_even:
-        delimiter = likeliest
-    elif delimiter is None:
-        delimiter, escape = _detect(lines)
+    marks, lines = delimiter or DELIMITERS, _lines(sample)
+    outside_quotes = _lines(re.sub(r'"[^"]*"', "x", sample).partition('"')[0].rpartition("\n")[0])
+    start, _, likeliest = min(
+        (min(_even_from(lines, mark), _even_from(outside_quotes, mark)), rank, mark)
+        for rank, mark in enumerate(marks)
+    )
+    delimiter = delimiter or (likeliest if start < MOST_TITLE_LINES else _detect(lines))
     if quote is not None:
         return Dialect(delimiter, quote)
 
     # Tab-separated files are mostly written with no regard to quotes, one row a line.
-    spanning = not (is_even and delimiter == "\t")
+    spanning = delimiter != "\t" or _even_from(lines, "\t") >= MOST_TITLE_LINES
     for quote in "\"'":
         if _quotes_whole_cells(sample, delimiter, quote, spanning):
             return Dialect(delimiter, quote)
-    return Dialect(delimiter, "") if delimiter == "\t" else Dialect(delimiter, '"', escape)
+    if '\\"' in sample:
+        without_escapes = re.sub(r"\\.", "x", sample)
+        if _quotes_whole_cells(without_escapes, delimiter, '"', spanning):
+            return Dialect(delimiter, '"', "\\")
+    return Dialect(delimiter, "" if delimiter == "\t" else '"')
+
+
+def _lines(sample: str) -> list[str]:
+    return [line for line in sample.split("\n") if line.strip(" ")]
 
 
 def _even_from(lines: list[str], mark: str) -> int:
@@ -66,8 +72,8 @@ def _even_from(lines: list[str], mark: str) -> int:
     return start if 2 * start < len(counts) else MOST_TITLE_LINES
 
 
-def _detect(lines: list[str]) -> tuple[str, str]:
-    """Return the delimiter and the escape character of a table with uneven lines."""
+def _detect(lines: list[str]) -> str:
+    """Return the delimiter of a table with uneven lines."""
     import clevercsv  # This takes longer than training on a small file does.
 
     # Long lines lose their middles, so that a sample of any table holds many rows.
@@ -77,10 +83,7 @@ def _detect(lines: list[str]) -> tuple[str, str]:
     ]
     sample = "\n".join(short)[:DETECTED_SIZE].replace("\0", " ")
     found = clevercsv.Detector().detect(sample, delimiters=DELIMITERS)
-    if found and found.delimiter:
-        return found.delimiter, "\\" if found.escapechar == "\\" else ""
-    usual = Counter(mark for line in lines for mark in DELIMITERS if mark in line)
-    return max(DELIMITERS[::-1], key=lambda mark: usual[mark] == len(lines)), ""
+    return found.delimiter if found and found.delimiter else ","
 
 
 def _quotes_whole_cells(sample: str, delimiter: str, quote: str, spanning: bool) -> bool:

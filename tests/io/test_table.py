@@ -96,6 +96,11 @@ def test_a_first_quoted_field_after_10000_rows_is_read_correctly(read):
     assert read(content).features[10_000:] == ["a plain text of some length", 'a, "b"\nc']
 
 
+def test_a_table_with_uneven_rows_is_split_at_its_delimiter(read):
+    content = "label;text\n" + "a;one, two;\nb;three\na;four, five, six;;\n" * 4
+    assert read(content).features == ["one, two", "three", "four, five, six"] * 4
+
+
 def test_backslash_escapes_are_understood(read):
     content = saved(TEXT_ROWS, doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL)
     assert read(content).features == TEXTS
