@@ -35,7 +35,8 @@ class Estimator:
                 f"Invalid parameter {name!r} for {type(self).__name__}: "
                 f"the settings are {', '.join(known)}"
             )
-        vars(self).update(params)
+        for name, value in params.items():
+            setattr(self, name, value)
         return self
 
     def __repr__(self) -> str:

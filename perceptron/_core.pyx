@@ -27,6 +27,7 @@ include "_score.pxi"
 cdef enum:
     OUTSIZED = 16  # times the scale
     AHEAD = 16  # rows
+    SHORT = 128  # values in a row
     LARGE = 1 << 17  # values in the data, from which prefetching it pays
     WIDE = 1 << 19  # and weights
 
@@ -46,6 +47,8 @@ cdef Py_ssize_t train(
     cdef bint wrong, large = job.matrix.n_values > LARGE
     for c in range(k):
         intercepts[c] = intercept(model, w, <const real*> NULL, c)
+    if job.stop - job.start == 1:
+        fetch_weights(job, job.start, w, x, columns)
 
     for at in range(job.start, job.stop):
         if large:
@@ -103,8 +106,7 @@ cdef inline void look_ahead(
 ) noexcept nogil:
     """Prefetch what coming rows need: training waits on memory, not on arithmetic."""
     cdef const Matrix* matrix = job.matrix
-    cdef const real* u = <const real*> job.model.u
-    cdef Py_ssize_t i, n, k = job.model.n_scores
+    cdef Py_ssize_t i, n
     if at + 2 * AHEAD >= job.stop:
         return
     i = visited(job, at + 2 * AHEAD)
@@ -118,12 +120,21 @@ cdef inline void look_ahead(
     fetch(x, n * sizeof(value))
     if index is not Dense:
         fetch(columns, n * sizeof(index))
-        if k == 1 and is_wide(job.model):
-            n = locate(matrix, visited(job, at + AHEAD // 2), &x, &columns)
-            for i in range(n if n <= 128 else 0):  # a long row's misses overlap by themselves
-                prefetch(w + columns[i])
-                if u:
-                    prefetch(u + columns[i])
+        fetch_weights(job, at + AHEAD // 2, w, x, columns)
+
+
+cdef inline void fetch_weights(
+    const Job* job, Py_ssize_t at, const real* w, const value* x, const index* columns
+) noexcept nogil:
+    """For short rows and two classes. With more of either, the misses overlap by themselves."""
+    cdef const real* u = <const real*> job.model.u
+    cdef Py_ssize_t i, n
+    if index is not Dense and job.model.n_scores == 1 and is_wide(job.model):
+        n = locate(job.matrix, visited(job, at), &x, &columns)
+        for i in range(n if n <= SHORT else 0):
+            prefetch(w + column(columns, i))
+            if u:
+                prefetch(u + column(columns, i))
 
 
 cdef void update(
@@ -136,7 +147,7 @@ cdef void update(
     cdef real* u = <real*> model.u
     cdef const real* factors = <const real*> model.factors
     if index is not Dense:
-        if u and is_wide(model):  # asked for all at once, the misses overlap
+        if u and is_wide(model) and (k > 1 or n > SHORT):  # asked for all at once, the misses overlap
             for i in range(n):
                 prefetch(u + columns[i] * k + gains)
                 if k > 1:

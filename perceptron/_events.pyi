@@ -1,11 +1,12 @@
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, Self, final
 
 from perceptron._matrix import Rows
 
-def event_row(
-    event: Mapping[Any, Any],
-    columns: dict[str | int, int],
-    new: dict[str | int, int] | None = ...,
-    room: int = ...,
-) -> Rows: ...
+@final
+class Names:
+    names: list[str | int]
+    def __new__(cls, names: Iterable[str | int] = ...) -> Self: ...
+    def column(self, name: object) -> int: ...
+    def row(self, event: Mapping[Any, Any], most: int = ...) -> Rows: ...
+    def truncate(self, count: int) -> None: ...

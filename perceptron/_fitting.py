@@ -88,8 +88,6 @@ def fit(
     if plan.class_weight is not None:
         totals = np.bincount(codes, weights, len(classes)).astype(np.float64)
         by_class = class_weights(plan.class_weight, classes.tolist(), totals)
-        if np.count_nonzero(by_class) < 2:
-            raise ValueError("class_weight must be above zero for at least two classes")
         weights = row_weights(by_class, codes, weights)
     scaling = _choose_scaling(plan, rows, norms, weights)
     examples = Examples(rows, norms, codes, weights)

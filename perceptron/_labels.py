@@ -114,28 +114,30 @@ def as_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats | None:
     return weights
 
 
-def class_weights(class_weight: ClassWeight, labels: list[Any], totals: Floats | None) -> Floats:
-    """Each class's weight. `totals` is how much data each has, which a stream cannot know."""
+def weight_of(label: Any, class_weight: ClassWeight) -> float:
+    """One label's weight, as a stream can know it."""
+    if isinstance(class_weight, dict | Mapping):
+        weight = class_weight.get(label, 1.0)
+        return check_number("each class_weight", weight, zero=True, most=HEAVIEST)
     if isinstance(class_weight, str) and class_weight == "balanced":
-        if totals is None:
-            raise ValueError(
-                "class_weight='balanced' needs all the labels at once, which a stream does not "
-                "have: pass the weights themselves, as class_weight={label: weight}"
-            )
+        raise ValueError(
+            "class_weight='balanced' needs all the labels at once, which a stream does not "
+            "have: pass the weights themselves, as class_weight={label: weight}"
+        )
+    raise ValueError(f"class_weight must be None, 'balanced' or a dict, got {class_weight!r}")
+
+
+def class_weights(class_weight: ClassWeight, labels: list[Any], totals: Floats) -> Floats:
+    """Each class's weight, given how much data each has."""
+    if isinstance(class_weight, str) and class_weight == "balanced":
         return np.asarray(totals.mean() / totals)
-    if not isinstance(class_weight, Mapping):
-        raise ValueError(f"class_weight must be None, 'balanced' or a dict, got {class_weight!r}")
-    strangers = set(class_weight).difference(labels)
-    if strangers and totals is not None and not all(label in class_weight for label in labels):
+    weights = np.array([weight_of(label, class_weight) for label in labels])
+    strangers = set(class_weight or ()).difference(labels)
+    if strangers and not set(class_weight or ()).issuperset(labels):
         raise ValueError(f"class_weight names {strangers.pop()!r}, which is not among the labels")
-    return np.array(
-        [
-            check_number(
-                f"class_weight[{label!r}]", class_weight.get(label, 1), zero=True, most=HEAVIEST
-            )
-            for label in labels
-        ]
-    )
+    if np.count_nonzero(weights) < 2:
+        raise ValueError("class_weight must be above zero for at least two classes")
+    return weights
 
 
 def row_weights(by_class: Floats, codes: Codes, weights: Floats | None) -> Floats:

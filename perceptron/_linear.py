@@ -1,5 +1,6 @@
 """What `Perceptron` and `DictPerceptron` share: the rule, the state, and learning one row."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any, NoReturn
 
@@ -9,7 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 from perceptron._base import Saveable
 from perceptron._engine import largest_norm
 from perceptron._errors import check_count, check_flag, check_number, not_fitted
-from perceptron._labels import HEAVIEST, ClassWeight, Labels, class_weights, distinct
+from perceptron._labels import HEAVIEST, ClassWeight, Labels, distinct, weight_of
 from perceptron._model import Model
 from perceptron._weights import Rule, copied, new_engine
 
@@ -25,7 +26,11 @@ class LinearModel(Saveable):
     class_weight: ClassWeight
 
     _model: Model | None = None
-    _ruled_by: tuple[Any, ...] = ()  # the settings that the model's rule is known to match
+    _ready: Model | None = None  # the same, if no setting has changed since it last learned
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__("_ready", None)
+        super().__setattr__(name, value)
 
     @property
     def classes_(self) -> Labels:
@@ -73,36 +78,30 @@ class LinearModel(Saveable):
     def _current(self) -> Model | None:
         """The model to train on, under the settings as they are now."""
         model = self._model
-        settings = (
-            self.average,
-            self.margin,
-            self.window,
-            self.fit_intercept,
-            self.intercept_scaling,
-        )
-        if model is None or settings == self._ruled_by:
-            return model
+        if model is None:
+            return None
         rule = self._rule(model.engine.dtype)
         if rule.average != model.engine.rule.average:
             raise ValueError("average cannot change once training has begun: start a new model")
-        if rule != model.engine.rule:
-            model = self._model = replace(model, engine=copied(model.engine, rule=rule))
-        self._ruled_by = settings
-        return model
+        if rule == model.engine.rule:
+            return model
+        return replace(model, engine=copied(model.engine, rule=rule))
 
-    def _learn(self, model: Model, x: Any, y: Any, weight: float) -> Model:
-        """Learn one row. Returns the model to keep; one that raises has not changed."""
-        if type(weight) is not float or not 0.0 <= weight <= HEAVIEST:
-            weight = check_number("weight", weight, zero=True, most=HEAVIEST)
-        try:
-            code = model.codes[y]
-        except (KeyError, TypeError):
+    def _keep(self, model: Model) -> None:
+        """Adopt a model that has just learned under the current settings."""
+        if model.labels and model is not self._ready:
+            self._model = model
+            self._ready = model
+
+    def _learn(self, model: Model, x: Any, y: Any, weight: float) -> None:
+        """Learn one row with any label and weight. If this raises, nothing has changed."""
+        weight = check_number("weight", weight, zero=True, most=HEAVIEST)
+        if not isinstance(y, Hashable) or y not in model.codes:
             values = distinct([y], 1)[0]
+            y = values.tolist()[0]
             if weight:
                 model = model.with_labels(values)
-            y = values.tolist()[0]
-            code = model.codes.get(y, 0)
         if self.class_weight is not None:
-            weight *= class_weights(self.class_weight, [y], None)[0]
-        model.engine.learn_one(x, code, weight)
-        return model
+            weight *= weight_of(y, self.class_weight)
+        model.engine.learn_one(x, model.codes.get(y, 0), weight)
+        self._keep(model)

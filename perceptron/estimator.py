@@ -15,12 +15,12 @@ from perceptron._labels import (
     Floats,
     Labels,
     as_weights,
-    class_weights,
     distinct,
     encode,
     in_use,
     recode,
     row_weights,
+    weight_of,
 )
 from perceptron._linear import LinearModel
 from perceptron._matrix import Rows, one_row
@@ -147,7 +147,7 @@ class Perceptron(LinearModel, Classifier):
     ) -> Self:
         """Make one pass over the rows, in order. A new label becomes a new class."""
         with self._turn:
-            model = self._stream()
+            model = self._ready or self._stream()
             if model is None:
                 rows = training_rows(X)
                 model = self._start(rows, feature_names(X))
@@ -161,23 +161,25 @@ class Perceptron(LinearModel, Classifier):
                 model = model.with_labels(distinct(named, len(named))[0])
             model = model.with_labels(in_use(values, codes, weights))
             if self.class_weight is not None:
-                by_class = class_weights(self.class_weight, values.tolist(), None)
+                by_class = np.array(
+                    [weight_of(label, self.class_weight) for label in values.tolist()]
+                )
                 weights = row_weights(by_class, codes, weights)
             if model.labels:
                 examples = Examples(rows, norms, recode(values, codes, model.codes, 0), weights)
-                self._model = model
+                self._keep(model)
                 model.mistakes = [one_pass(model.engine, examples)]
         return self
 
     def learn_one(self, x: RowLike, y: Any, weight: float = 1.0) -> None:
         """Learn one row: a 1-D array or, once the model has a width, `(indices, values)`."""
         with self._turn:
-            model = self._stream() or self._start(one_row(x, -1), None)
+            model = self._ready or self._stream() or self._start(one_row(x, -1), None)
             if model.feature_names is not None:
                 _check_row_names(x, model)
-            model = self._learn(model, x, y, weight)
-            if model.labels:
-                self._model = model
+            usual = model is self._ready and self.class_weight is None
+            if not (usual and model.engine.learn_known(x, model.codes, y, weight)):
+                self._learn(model, x, y, weight)
 
     def predict(self, X: MatrixLike) -> Labels:
         """Each row's label."""
@@ -282,7 +284,7 @@ class Perceptron(LinearModel, Classifier):
             names.flags.writeable = False
         model.feature_names = names
         with self._turn:
-            self._model, self._ruled_by = model, ()
+            self._model = model
         return self
 
     def _stream(self) -> Model | None:

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from numpy.typing import NDArray
 
 from perceptron._errors import check_count
-from perceptron._events import event_row
+from perceptron._events import Names
 from perceptron._labels import ClassWeight
 from perceptron._linear import LinearModel
 from perceptron._model import Model
@@ -58,60 +58,64 @@ class DictPerceptron(LinearModel):
         self.intercept_scaling = intercept_scaling
         self.class_weight = class_weight
         self.max_features = max_features
-        self._columns: dict[str | int, int] = {}
+        self._names = Names()
 
     def learn_one(self, x: Event, y: Any, weight: float = 1.0) -> None:
         """Learn one event, and any new names in it."""
         with self._turn:
-            model = self._current() or self._blank(16, float)
-            columns = self._columns
-            new: dict[str | int, int] = {}
-            row = event_row(x, columns, new, self._room())
-            if new and len(columns) + len(new) > model.engine.n_features:
-                width = 2 * (len(columns) + len(new))
-                model = replace(model, engine=copied(model.engine, n_features=width))
-            model = self._learn(model, row, y, weight)
-            if weight:
-                self._model = model
-                if new:
-                    self._add_names(new)
+            model, names = self._ready, self._names
+            known = len(names.names)
+            if model is None or known + len(x) > model.engine.n_features:
+                model = self._with_room(len(x))
+            try:
+                row = names.row(x, self.max_features if weight else 0)
+                usual = model is self._ready and self.class_weight is None
+                if not (usual and model.engine.learn_known(row, model.codes, y, weight)):
+                    self._learn(model, row, y, weight)
+            except Exception:
+                names.truncate(known)
+                raise
+            if known < len(names.names) == self.max_features:
+                warnings.warn(
+                    f"max_features={self.max_features} is reached: new names are now ignored",
+                    stacklevel=2,
+                )
 
     def predict_one(self, x: Event) -> Any:
         """An event's label, or None before any learning. Unknown names are ignored."""
-        row = event_row(x, self._columns)
-        model = self._model
+        row = self._names.row(x)
+        model = self._model  # read second, so that it is wide enough while another thread learns
         return None if model is None else model.labels[model.engine.best_one(row)]
 
     def decision_one(self, x: Event) -> Any:
         """An event's score: a float for two classes, an array for more, None before learning."""
-        row = event_row(x, self._columns)
+        row = self._names.row(x)
         return None if self._model is None else self._model.engine.score_one(row)
 
     @property
     def feature_names_(self) -> list[str | int]:
         """The names that have been learned, in the order of the columns of `coef_`."""
-        return list(self._columns)
+        return list(self._names.names)
 
     @property
     def coef_(self) -> NDArray[Any]:
         """The weights, read-only: a row for each class, or one for two."""
-        return super().coef_[:, : len(self._columns)]
+        return super().coef_[:, : len(self._names.names)]
 
     @property
     def weights(self) -> Mapping[str | int, Any]:
         """A live view of each name's weight: a float for two classes, a dict by label for more."""
         return _WeightsByName(self)
 
-    def _room(self) -> int:
-        return check_count("max_features", self.max_features) - len(self._columns)
-
-    def _add_names(self, new: dict[str | int, int]) -> None:
-        self._columns.update(new)
-        if self._room() == 0:
-            warnings.warn(
-                f"max_features={self.max_features} is reached: new names are ignored from now on",
-                stacklevel=3,
-            )
+    def _with_room(self, n_new: int) -> Model:
+        """The model to train on, with columns for so many more names. They double when full."""
+        most, known = check_count("max_features", self.max_features), len(self._names.names)
+        needed = min(known + n_new, most)
+        model = self._ready or self._current() or self._blank(needed, float)
+        if needed > model.engine.n_features:
+            model = replace(model, engine=copied(model.engine, n_features=min(2 * needed, most)))
+            self._keep(model)
+        return model
 
     def _pack(self) -> tuple[dict[str, Any], Arrays]:
         if self._model is None:
@@ -121,10 +125,9 @@ class DictPerceptron(LinearModel):
 
     def _unpack(self, state: dict[str, Any], arrays: Arrays) -> None:
         if state:
-            self._model, names = Model.unpack(state, arrays), state["names"]
-            self._columns = dict(zip(names, range(len(names)), strict=True))
-            if not len(names) == len(self._columns) <= self._model.engine.n_features:
-                raise ValueError("its feature names repeat, or outnumber its weights")
+            self._model, self._names = Model.unpack(state, arrays), Names(state["names"])
+            if len(self._names.names) > self._model.engine.n_features:
+                raise ValueError("its feature names outnumber its weights")
 
 
 class _WeightsByName(Mapping[str | int, Any]):
@@ -132,17 +135,17 @@ class _WeightsByName(Mapping[str | int, Any]):
         self._owner = owner
 
     def __getitem__(self, name: str | int) -> Any:
-        column = self._owner._columns[name]
+        column = self._owner._names.column(name)
         found = self._owner.coef_[:, column].tolist()
         if len(found) == 1:
             return found[0]
         return dict(zip(self._owner.classes_.tolist(), found, strict=True))
 
     def __iter__(self) -> Iterator[str | int]:
-        return iter(self._owner._columns)
+        return iter(self._owner._names.names)
 
     def __len__(self) -> int:
-        return len(self._owner._columns)
+        return len(self._owner._names.names)
 
     def __repr__(self) -> str:
         return repr(dict(self))

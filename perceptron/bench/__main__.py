@@ -17,7 +17,7 @@ def measure(quick: bool, full: bool) -> Iterator[list[report.Figure]]:
         yield training.fits(workload, rounds, floor=full)
     yield training.csr_fit(workloads.Workload(10_000 if quick else 100_000, 2**18, 30), rounds)
     for n_features in (2**10,) if quick else (2**10, 2**20):
-        yield serving.one_row_calls(n_features, 300 if quick else 5000, 0.02 if quick else 0.3)
+        yield serving.one_row_calls(n_features, *((500, 200) if quick else (50_000, 2000)))
 
 
 def main(arguments: list[str] | None = None) -> None:
