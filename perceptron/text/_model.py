@@ -41,6 +41,9 @@ class TextModel:
     @classmethod
     def unpack(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
         """Undo `pack`, trusting nothing."""
+        for name, dtype in (("keys", "uint64"), ("spelling", "uint8"), ("used", "uint8")):
+            if arrays[name].dtype.name != dtype or arrays[name].ndim != 1:
+                raise ValueError(f"{name} is not a list of {dtype}")
         places = np.flatnonzero(np.unpackbits(arrays["used"]).view(bool))
         linear = Model.unpack(meta, arrays | {"places": places})
         if len(linear.classes) < 2:
