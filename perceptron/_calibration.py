@@ -54,7 +54,7 @@ def calibrate(
 
 
 def _held_out_parts(
-    codes: Codes, n_classes: int, weights: Floats | None, rng: np.random.Generator
+    codes: Codes, n_classes: int, weights: Floats | None, rng: "np.random.Generator"
 ) -> list[Order]:
     """Line the rows up by class, and deal each handful out from a random start."""
     used = used_rows(len(codes), weights)
