@@ -65,6 +65,8 @@ class Model:
             classes = np.array(arrays["classes"])
         if classes.ndim != 1 or not classes.size or not classes.itemsize:
             raise ValueError("it has no list of classes")
+        if classes.dtype.kind == "U" and classes.astype("=U").view(np.uint32).max() > 0x10FFFF:
+            raise ValueError("its classes are not valid text")
         if sort_labels(distinct(classes, len(classes))[0].tolist()) != classes.tolist():
             raise ValueError("its classes are not sorted and distinct")
         engine = unpack(meta, arrays, len(classes))

@@ -156,6 +156,7 @@ def rewritten(path, change):
         (lambda _, arrays: arrays["w"].put(0, np.nan), "not finite"),
         (lambda _, arrays: arrays["centred"].put(-1, 21), "inconsistent"),
         (lambda _, arrays: arrays.update(classes=np.array([2, 1, 0])), "sorted"),
+        (lambda _, arrays: arrays.update(classes=np.frombuffer(b"\xff" * 12, "U1")), "valid text"),
         (lambda _, arrays: arrays.update(classes=np.arange(4)), "inconsistent"),
         (lambda _, arrays: arrays.update(w=np.array([print], object)), "damaged"),
     ],
@@ -163,6 +164,23 @@ def rewritten(path, change):
 def test_a_bad_file_gets_a_clear_error(tmp_path, change, message):
     with pytest.raises(ValueError, match=message):
         perceptron.load(rewritten(tmp_path / "model", change))
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # weights near the limit overflow
+def test_any_byte_of_any_array_gives_an_error_or_a_usable_model(tmp_path):
+    rng = np.random.default_rng(0)
+
+    def change(_, arrays):
+        name = rng.choice(sorted(name for name in arrays if name != "meta" and arrays[name].size))
+        raw = arrays[name].reshape(-1).view(np.uint8)
+        raw[rng.integers(len(raw))] = rng.integers(256)
+
+    for _ in range(100):
+        try:
+            model = perceptron.load(rewritten(tmp_path / "model", change))
+        except ValueError:
+            continue
+        assert set(model.predict(X)) <= set(model.classes_)
 
 
 def test_truncated_flipped_and_foreign_files_never_load_wrongly(tmp_path):
