@@ -52,6 +52,7 @@ def find_roles(
     passed_over = [] if model or options.text else [c for c in rest if c.index < first_loose]
     empty = [c for c in passed_over if not c.values and c not in ignored] + ([] if spill else loose)
     shortest = 1 + max(column.index for column in [label, *features, *unused] if column)
+    shortest = max(shortest, len(columns) // 100)  # or padding could dwarf the file
     return Roles(label, features, is_text, spill, empty, unused, shortest)
 
 
@@ -173,7 +174,7 @@ def _usable(columns: list[Column], options: Options) -> list[Column]:
     skipped = {*_loose_ends(columns), *(find_column(columns, name) for name in options.ignore)}
     first, *rest = columns
     if not first.name and any(column.name for column in rest) and len(first.values) == first.count:
-        skipped.update([first] if first.numeric else [])
+        skipped.update([first] if first.mostly(str.isdigit) else [])
     return [column for column in columns if column.values and column not in skipped]
 
 

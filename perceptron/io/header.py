@@ -15,6 +15,7 @@ LABEL_NAMES = ("label", "labels", "class", "target")
 COMMON_NAMES = (*LABEL_NAMES, "category", "sentiment", "intent", "text", "sentence", "message")
 # Wider than what is read as a number, so that 1,234.5 or (4) is refused and not taken for text.
 NUMBER_LIKE = re.compile(r"[-+(−]?[.,]?\d[\d.,\s]*+(?:[eE][-+]?\d+)?[-)]?")
+MOST_CELLS = 1 << 21
 NAME_LIKE = re.compile(r"[^\W\d]\w{0,23}(?:[ ./-]\w{1,12}){0,2}")
 
 
@@ -66,7 +67,7 @@ def describe_columns(names: list[str] | None, body: list[Record]) -> list[Column
     if names is None:
         widths = Counter(len(record.cells) for record in body)
         names = [""] * max(widths, key=widths.__getitem__, default=0)
-    rows = (record.cells[: len(names)] for record in body)
+    rows = (record.cells[: len(names)] for record in body[: MOST_CELLS // (len(names) or 1)])
     return [
         Column(index, name, cells)
         for index, (name, *cells) in enumerate(zip_longest(names, *rows, fillvalue=""))
@@ -89,7 +90,8 @@ def find_header(
     columns = describe_columns(None, records)
     top: list[list[str]] = []  # What comes before the first row that is surely data.
     for _, cells in records[:MOST_TITLE_LINES]:
-        if _has_label(cells, columns, classes, records) or _has_numbers(cells, columns, names):
+        is_data = _has_label(cells, columns, classes, records) and _count_names(cells, names) < 2
+        if is_data or _has_numbers(cells, columns, names):
             break
         top.append(cells)
     wide = sum(column.filled > 0.5 for column in columns) > 1
@@ -143,10 +145,10 @@ def _is_word(cell: str) -> bool:
 def _has_label(
     cells: list[str], columns: list[Column], classes: Collection[str], records: list[Record]
 ) -> bool:
-    """Tell whether a row has a class in it, or a word that another row has in the same place."""
+    """Tell whether a row has a class in it, or a word that others have as their label."""
     copies = sum(record.cells == cells for record in records)
     return any(
-        cell in classes or column.values[cell] > copies
+        cell in classes or (column.repeating and column.values[cell] > copies)
         for cell, column in zip(cells, columns, strict=False)
         if _is_word(cell)
     )
@@ -164,11 +166,11 @@ def _is_header(source: Source, records: list[Record], classes: Collection[str]) 
     (line, cells), *body = records
     pairs = list(zip(cells, describe_columns(None, body), strict=False))
     over_numbers = [_is_word(cell) for cell, column in pairs if cell and column.numeric]
+    over_words = [(cell, c) for cell, c in pairs if c.filled > 0.5 and not c.numeric]
+    if any(cell in classes or (c.repeating and cell in c.values) for cell, c in over_words):
+        return False
     if over_numbers and all(over_numbers):
         return True
-    over_words = [(cell, c) for cell, c in pairs if c.filled > 0.5 and not c.numeric]
-    if any(not cell or cell in column.values or cell in classes for cell, column in over_words):
-        return False
 
     # The share of labels that occur once is the chance that a row has a label of its own.
     singles = [[*c.values.values()].count(1) / c.count for _, c in over_words if c.repeating]

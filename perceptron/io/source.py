@@ -5,6 +5,7 @@ import importlib
 import io
 import os
 import re
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -156,5 +157,6 @@ def open_source(
     """Open a file, or standard input for None. Only a pipe or a terminal is ever `live`."""
     with open(0 if path is None else os.fspath(path), "rb", closefd=path is not None) as stream:
         name = "standard input" if path is None else os.fsdecode(path)
-        live = live and (stream.isatty() or not stream.seekable())
-        yield Source(stream, name, encoding, errors, live, os.fstat(stream.fileno()).st_size)
+        status = os.fstat(stream.fileno())
+        live = live and not stat.S_ISREG(status.st_mode)
+        yield Source(stream, name, encoding, errors, live, status.st_size)

@@ -79,6 +79,8 @@ class Table(Reader):
         mark = find_decimal(numbers, self.dialect.delimiter)
         if mark is None:
             column, cell = next((c, v) for c in columns for v in c.values if set(v) & {".", ","})
+            if model and model.layout.format == "table" and model.layout.decimal in cell:
+                return model.layout.decimal
             raise self.source.error(
                 f"{shown(cell)} in {column} may have decimals or thousands; pass --decimal with "
                 "the decimal mark, and write numbers without thousands separators"

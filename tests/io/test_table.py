@@ -136,6 +136,7 @@ def test_a_mark_that_may_set_off_thousands_needs_the_option(read):
     with pytest.raises(FileError, match=r"'1,250' in column 2 \('x'\).*--decimal"):
         read(content)
     assert read(content, decimal=",").features == [[1.25], [700]]
+    assert read(content, after=read(content, decimal=",")).features == [[1.25], [700]]
 
 
 @pytest.mark.parametrize(
@@ -179,6 +180,17 @@ def test_a_title_with_a_familiar_word_is_no_header(read):
 def test_a_text_that_is_a_familiar_word_is_no_header(read):
     texts = ["message", "so good", "text", "too bad", "not at all"]
     assert read(saved([[i % 2, text] for i, text in enumerate(texts)])).features == texts
+
+
+@pytest.mark.parametrize("header", [["label", "text"], ["kind", "body"]])
+def test_a_text_that_is_its_columns_name_does_not_hide_the_header(read, header):
+    rows = [[label, f"{text} {i}"] for i, (label, text) in enumerate(TEXT_ROWS)]
+    assert read(saved([header, *rows, ["ham", header[1]]])).labels == [*LABELS, "ham"]
+
+
+def test_a_first_row_without_its_numbers_is_no_header(read):
+    with pytest.raises(FileError, match="line 1: column 2 holds 'NA'"):
+        read("ham,NA,NA\n" + saved(NUMBER_ROWS), label="1")
 
 
 def test_a_header_of_numbers_is_known_by_its_label_and_later_by_the_model(read):
