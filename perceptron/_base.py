@@ -2,7 +2,6 @@
 
 import copy
 import inspect
-import threading
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from perceptron import _archive
 from perceptron._labels import Labels, as_weights, distinct, recode
+from perceptron._turn import Turn
 from perceptron._weights import Arrays
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -65,11 +65,11 @@ class Saveable(Estimator):
 
     _kind: ClassVar[str]
     _metadata: dict[str, Any]
-    _turn: threading.RLock  # held while the state changes or is read out
+    _turn: Turn
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         self = super().__new__(cls)
-        self._metadata, self._turn = {}, threading.RLock()
+        self._turn, self._metadata = Turn(), {}
         return self
 
     @property

@@ -80,7 +80,8 @@ cdef Py_ssize_t train(
 
         if wrong:
             updates += 1
-            step *= weight / (seen.weights / seen.rows)
+            if weight != 1 or seen.weights != seen.rows:  # or else it is a slow way to write 1
+                step *= weight / (seen.weights / seen.rows)
             bias_step = rule.bias_step + rule.bias_share * scale
             if k == 1:
                 step, label = step * (2 * label - 1), 0
@@ -137,7 +138,7 @@ cdef inline void fetch_weights(
                 prefetch(u + column(columns, i))
 
 
-cdef void update(
+cdef inline void update(
     Model* model, real* intercepts, Py_ssize_t gains, Py_ssize_t loses,
     const value* x, const index* columns, Py_ssize_t n, double step, double bias_step, double clock,
 ) noexcept nogil:

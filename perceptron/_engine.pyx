@@ -134,18 +134,7 @@ cdef class Engine:
         finally:
             self.settled = None
 
-    def learn_known(self, x, dict codes not None, label, weight):
-        """`learn_one` for a label in `codes` and an everyday weight. For any others, False."""
-        if type(weight) is not float or not 0 <= <double> weight <= 1e6:
-            return False
-        try:
-            code = codes[label]
-        except (KeyError, TypeError):
-            return False
-        self.learn_one(x, code, weight)
-        return True
-
-    cpdef learn_one(self, x, int32_t label, double weight, bint forced=False):
+    def learn_one(self, x, int32_t label, double weight, bint forced=False):
         """Check one row and visit it. A forced visit updates whatever the score."""
         cdef Rows row = one_row(x, self.n_features)
         cdef Job job = self.job(UPDATE if forced else TRAIN, row, 0, 1)

@@ -45,6 +45,9 @@ cdef class Names:
                 raise ValueError(f"the feature name {name!r} is there twice")
             self.add(name, key_of(name))
 
+    def __len__(self):
+        return len(self.names)
+
     def __reduce__(self):
         return Names, (list(self.names),)
 
@@ -66,7 +69,8 @@ cdef class Names:
         cdef cnp.ndarray values = cnp.PyArray_EMPTY(1, &size, cnp.NPY_FLOAT64, 0)
         cdef int64_t* columns = <int64_t*> cnp.PyArray_DATA(indices)  # first it holds the keys
         cdef double* numbers = <double*> cnp.PyArray_DATA(values)
-        cdef list seen = [None] * size if most > len(self.names) else None
+        cdef bint composed = False
+        cdef list keys = None
         cdef int64_t number
         for name, value in (<dict> event).items():
             if n == size:
@@ -74,7 +78,7 @@ cdef class Names:
             if PyFloat_CheckExact(value):
                 numbers[n] = PyFloat_AS_DOUBLE(value)
             elif isinstance(value, str):
-                name, numbers[n] = f"{name}={value}", 1
+                name, numbers[n], composed = name_of(name, value), 1, True
             else:
                 numbers[n] = as_number(name, value)
             if not fabs(numbers[n]) <= 1e100:
@@ -84,17 +88,19 @@ cdef class Names:
                 )
             columns[n] = <int64_t> key_of(name)
             prefetch(self.slots + self.home(columns[n]))
-            if seen is not None:
-                seen[n] = name
             n += 1
         for i in range(n):
             number = self.find(columns[i]).number
-            if not number and seen is not None and numbers[i] != 0 and len(self.names) < most:
-                number = self.add(seen[i], columns[i])
+            if not number and len(self.names) < most and numbers[i] != 0:
+                if keys is None:
+                    keys = list(<dict> event)
+                with cython.boundscheck(True):
+                    number = self.add(name_of(keys[i], event[keys[i]]), columns[i])
             columns[kept], numbers[kept] = number - 1, numbers[i]
             kept += number != 0
         cdef Rows row = sparse_row(indices, values, len(self.names))
         row.ends[1] = kept
+        row.matrix.distinct = not composed  # "a=b" may be both a key and made from {"a": "b"}
         return row
 
     def truncate(self, Py_ssize_t count):
@@ -131,11 +137,17 @@ cdef class Names:
             self.find(keys[i])[0] = Slot(keys[i], i + 1)
 
 
+cdef inline name_of(key, value):
+    return f"{key}={value}" if isinstance(value, str) else key
+
+
 cdef inline uint64_t key_of(name) except? 0:
+    return <uint64_t> hash(name) if type(name) is str else key_of_other(name)
+
+
+cdef uint64_t key_of_other(name) except? 0:
     cdef int overflow = 0
     cdef uint64_t key
-    if type(name) is str:
-        return <uint64_t> hash(name)
     name = plain_name(name)
     if type(name) is str:
         return <uint64_t> hash(name)

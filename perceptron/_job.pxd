@@ -13,6 +13,7 @@ cdef struct Matrix:
     Layout layout
     bint single  # the values are float32, not float64
     bint long_indptr  # indptr is int64, not int32
+    bint distinct  # it is known that no row repeats a column
     const void* values
     const void* columns
     const void* indptr

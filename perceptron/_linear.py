@@ -31,6 +31,7 @@ class LinearModel(Saveable):
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__("_ready", None)
         super().__setattr__(name, value)
+        self._turn.close()
 
     @property
     def classes_(self) -> Labels:

@@ -55,7 +55,7 @@ cdef Py_ssize_t measure(
         n = locate_checked(job.matrix, i, &x, &columns)
         if n < 0:
             return i
-        if not factors and rises(columns, n):
+        if not factors and (job.matrix.distinct or rises(columns, n)):
             job.norms[i] = squared_norm(<const real*> NULL, x, columns, n)
         elif not merge(row, model, x, columns, n):
             return OUT_OF_MEMORY

@@ -115,13 +115,13 @@ cdef inline real dot(
     """w . x"""
     cdef real[8] sums
     cdef real rest = 0
-    cdef Py_ssize_t block, i, lanes = 8 if index is Dense else 4
+    cdef Py_ssize_t block, i, lanes = 8 if index is Dense else 4, blocks = <size_t> n // lanes
     for i in range(lanes):
         sums[i] = 0
-    for block in range(n // lanes):
+    for block in range(blocks):
         for i in range(lanes):
             sums[i] += w[column(columns, block * lanes + i)] * <real> x[block * lanes + i]
-    for i in range(n - n % lanes, n):
+    for i in range(blocks * lanes, n):
         rest += w[column(columns, i)] * <real> x[i]
     if index is Dense:
         for i in range(4):

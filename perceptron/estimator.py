@@ -173,13 +173,15 @@ class Perceptron(LinearModel, Classifier):
 
     def learn_one(self, x: RowLike, y: Any, weight: float = 1.0) -> None:
         """Learn one row: a 1-D array or, once the model has a width, `(indices, values)`."""
+        if self._turn.learn(x, y, weight):
+            return
         with self._turn:
             model = self._ready or self._stream() or self._start(one_row(x, -1), None)
             if model.feature_names is not None:
                 _check_row_names(x, model)
-            usual = model is self._ready and self.class_weight is None
-            if not (usual and model.engine.learn_known(x, model.codes, y, weight)):
-                self._learn(model, x, y, weight)
+            self._learn(model, x, y, weight)
+            if self._ready and self.class_weight is None and model.feature_names is None:
+                self._turn.open(self._ready.engine, self._ready.codes)
 
     def predict(self, X: MatrixLike) -> Labels:
         """Each row's label."""

@@ -62,20 +62,20 @@ class DictPerceptron(LinearModel):
 
     def learn_one(self, x: Event, y: Any, weight: float = 1.0) -> None:
         """Learn one event, and any new names in it."""
+        if self._turn.learn(x, y, weight):
+            return
         with self._turn:
-            model, names = self._ready, self._names
-            known = len(names.names)
-            if model is None or known + len(x) > model.engine.n_features:
-                model = self._with_room(len(x))
+            names, known = self._names, len(self._names)
+            model = self._with_room(len(x))
             try:
-                row = names.row(x, self.max_features if weight else 0)
-                usual = model is self._ready and self.class_weight is None
-                if not (usual and model.engine.learn_known(row, model.codes, y, weight)):
-                    self._learn(model, row, y, weight)
+                self._learn(model, names.row(x, self.max_features if weight else 0), y, weight)
             except Exception:
                 names.truncate(known)
                 raise
-            if known < len(names.names) == self.max_features:
+            if self._ready and self.class_weight is None:
+                room = min(model.engine.n_features, self.max_features)
+                self._turn.open(self._ready.engine, self._ready.codes, names, room)
+            if known < len(names) == self.max_features:
                 warnings.warn(
                     f"max_features={self.max_features} is reached: new names are now ignored",
                     stacklevel=2,
@@ -100,7 +100,7 @@ class DictPerceptron(LinearModel):
     @property
     def coef_(self) -> NDArray[Any]:
         """The weights, read-only: a row for each class, or one for two."""
-        return super().coef_[:, : len(self._names.names)]
+        return super().coef_[:, : len(self._names)]
 
     @property
     def weights(self) -> Mapping[str | int, Any]:
@@ -109,8 +109,8 @@ class DictPerceptron(LinearModel):
 
     def _with_room(self, n_new: int) -> Model:
         """The model to train on, with columns for so many more names. They double when full."""
-        most, known = check_count("max_features", self.max_features), len(self._names.names)
-        needed = min(known + n_new, most)
+        most, known = check_count("max_features", self.max_features), len(self._names)
+        needed = min(known + n_new + 1, most)
         model = self._ready or self._current() or self._blank(needed, float)
         if needed > model.engine.n_features:
             model = replace(model, engine=copied(model.engine, n_features=min(2 * needed, most)))
@@ -126,7 +126,7 @@ class DictPerceptron(LinearModel):
     def _unpack(self, state: dict[str, Any], arrays: Arrays) -> None:
         if state:
             self._model, self._names = Model.unpack(state, arrays), Names(state["names"])
-            if len(self._names.names) > self._model.engine.n_features:
+            if len(self._names) > self._model.engine.n_features:
                 raise ValueError("its feature names outnumber its weights")
 
 
@@ -145,7 +145,7 @@ class _WeightsByName(Mapping[str | int, Any]):
         return iter(self._owner._names.names)
 
     def __len__(self) -> int:
-        return len(self._owner._names.names)
+        return len(self._owner._names)
 
     def __repr__(self) -> str:
         return repr(dict(self))
