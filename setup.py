@@ -30,6 +30,18 @@ DIRECTIVES = {
 
 
 class BuildWithFlags(build_ext):
+    def build_extensions(self):
+        """Cython runs only now, so that an sdist or a look at the metadata need not wait for it."""
+        translated = cythonize(
+            self.extensions,
+            build_dir="build",
+            compiler_directives=DIRECTIVES,
+            nthreads=self.parallel,
+        )
+        for extension, as_c in zip(self.extensions, translated, strict=True):
+            extension.sources, extension.depends = as_c.sources, as_c.depends
+        super().build_extensions()
+
     def build_extension(self, extension):
         compiler = "msvc" if self.compiler.compiler_type == "msvc" else "unix"
         instruction_set = X86_BUILDS.get(extension.name, {}).get(compiler, [])
@@ -52,8 +64,9 @@ def extensions():
             )
 
 
-setup(
-    ext_modules=cythonize(list(extensions()), build_dir="build", compiler_directives=DIRECTIVES),
-    cmdclass={"build_ext": BuildWithFlags},
-    options={"build_ext": {"parallel": os.cpu_count()}},
-)
+if __name__ == "__main__":  # Cython's worker processes may import this file
+    setup(
+        ext_modules=list(extensions()),
+        cmdclass={"build_ext": BuildWithFlags},
+        options={"build_ext": {"parallel": os.cpu_count()}},
+    )

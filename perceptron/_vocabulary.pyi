@@ -9,7 +9,8 @@ OPENING: int
 CHARS: int
 
 @final
-class Vector: ...
+class Vector:
+    def __init__(self, array: NDArray[np.generic], size: int = 0) -> None: ...
 
 @final
 class Vocabulary:
