@@ -197,6 +197,7 @@ def measure(system, folder, head):
     with tempfile.TemporaryDirectory() as scratch:
         predicted, figures = SYSTEMS[system](texts, labels, test, Path(scratch, "model"))
     if predicted is not None:
+        figures["unspaced"] = unspaced(test)
         figures["accuracy"] = 100 * np.mean(np.array(predicted) == truth)
         if "action" in truth:
             figures["F1 of action"] = 100 * f1_score(truth, predicted, pos_label="action")
@@ -206,7 +207,7 @@ def measure(system, folder, head):
 def report(results):
     print("After each set comes our lead over the best peer: in points, or as a ratio.")
     for figure, unit in FIGURES.items():
-        print(f"\n{figure} ({unit})")
+        lines = []
         for name, systems in results.items():
             values = {s: f[figure] * UNITS[unit] for s, f in systems.items() if figure in f}
             mine = [value for system, value in values.items() if system in OURS]
@@ -218,12 +219,14 @@ def report(results):
                     else f"{min(peers) / mine[0]:.1f}x"
                 )
                 cells = ", ".join(f"{system} {value:.2f}" for system, value in values.items())
-                print(f"  {name:16}{lead:>7}  {cells}")
+                lines.append(f"  {name:16}{lead:>7}  {cells}")
+        if lines:
+            print(f"\n{figure} ({unit})", *lines, sep="\n")
 
 
 def report_mean(results):
     """Over the sets that the word pipeline can read."""
-    spaced = [systems for systems in results.values() if not systems.get("LinearSVC on characters")]
+    spaced = [s for s in results.values() if not any(f.get("unspaced") for f in s.values())]
     print(f"\nmean accuracy over {len(spaced)} sets written with spaces (%)")
     for system in SYSTEMS:
         if spaced and all("accuracy" in systems.get(system, ()) for systems in spaced):
