@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perceptron._labels import Codes, Floats
-from perceptron._standardize import used_rows
-from perceptron._training import Order
+from perceptron._training import Order, used_rows
 
 FOLDS = 5
 LARGE = 100_000  # rows from which one held-out tenth is enough...

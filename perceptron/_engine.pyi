@@ -1,10 +1,12 @@
-from typing import Any, Self, final
+from typing import Any, Self, TypeVar, final
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from perceptron._matrix import Rows
 from perceptron._weights import Rule, Scaling
+
+_Item = TypeVar("_Item")
 
 @final
 class Engine:
@@ -47,6 +49,7 @@ class Engine:
     def score_one(self, x: Any) -> Any: ...
     def score_last(self, x: Any) -> float: ...
 
+def aligned(item: _Item) -> _Item: ...
 def largest_norm(dtype: DTypeLike) -> float: ...
 def squared_norms(
     rows: Rows, scaling: Scaling | None = ..., out: NDArray[np.float64] | None = ...

@@ -26,6 +26,13 @@ def largest_norm(dtype):
     return LARGEST_SINGLE if dtype == np.float32 else LARGEST_DOUBLE
 
 
+cpdef aligned(item):
+    """An array, or a named tuple with arrays, as kernels read it. Unpickling can misalign them."""
+    if isinstance(item, tuple):
+        return item._make([aligned(field) for field in item])
+    return item.copy() if isinstance(item, np.ndarray) and not item.flags.aligned else item
+
+
 cdef void* data(cnp.ndarray array, int type_number, Py_ssize_t size) except? NULL:
     """The memory of an array that must be contiguous and of this type and size, or NULL."""
     if array is None:
@@ -70,7 +77,7 @@ cdef class Engine:
         self.n_features, self.n_classes, self.dtype = n_features, n_classes, np.dtype(dtype)
         model.n_features, model.n_scores, model.single = n_features, k, self.dtype == np.float32
         self.type_number = cnp.NPY_FLOAT32 if model.single else cnp.NPY_FLOAT64
-        self.rule, self.scaling = rule, scaling
+        self.rule, self.scaling = rule, aligned(scaling)
         model.rule = [
             rule.margin, rule.bias_step, rule.bias_share, rule.window or INFINITY,
             rule.ticks_on_updates, rule.zero_is_negative,
@@ -84,7 +91,7 @@ cdef class Engine:
         model.bias = <double*> cnp.PyArray_DATA(self.biases)
         model.bias_u, model.born = model.bias + k, model.bias + 2 * k
         if scaling is not None:
-            bind_scaling(model, scaling)
+            bind_scaling(model, self.scaling)
 
     @property
     def counters(self):
@@ -263,12 +270,14 @@ cdef cnp.ndarray measure_all(Model* model, Rows rows, cnp.ndarray norms):
 
 def squared_norms(Rows rows not None, scaling=None, cnp.ndarray out=None):
     """Check the rows, and return their squared norms: after standardising, if that is given."""
+    scaling = aligned(scaling)
     cdef Model model = model_for(rows, scaling)
     return measure_all(&model, rows, out)
 
 
 def column_totals(Rows rows not None, cnp.ndarray chosen not None, int power, scaling=None):
     """For each column, the sum over the chosen rows of (value - centre)^power where not zero."""
+    scaling, chosen = aligned(scaling), aligned(chosen)
     cdef Model model = model_for(rows, scaling)
     cdef Job job = job_for(TALLY, &model, &rows.matrix, 0, len(chosen))
     if not rows.checked:

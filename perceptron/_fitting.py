@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -15,7 +16,7 @@ from perceptron._matrix import Rows
 from perceptron._metrics import auc
 from perceptron._model import Model
 from perceptron._order import Shuffler
-from perceptron._standardize import SAMPLE, are_unequal, columns_of, standardize, typical, used_rows
+from perceptron._standardize import choose_scaling, columns_of
 from perceptron._training import Examples, Order, best_classes, epochs, scores
 from perceptron._weights import Rule, Scaling, check_size, copied, new_engine, scale_of, skip_rows
 
@@ -86,11 +87,15 @@ def fit(
     check_classes(classes)
     weights = sample_weight
     if plan.class_weight is not None:
-        totals = np.bincount(codes, weights, len(classes)).astype(np.float64)
+        totals = np.bincount(codes, weights, len(classes))
         by_class = class_weights(plan.class_weight, classes.tolist(), totals)
         weights = row_weights(by_class, codes, weights)
-    scaling = _choose_scaling(plan, rows, norms, weights)
     examples = Examples(rows, norms, codes, weights)
+    scaling = choose_scaling(
+        partial(columns_of, examples), plan.standardize, plan.centre, rows.dtype
+    )
+    if scaling is not None:
+        squared_norms(rows, scaling, out=norms)
     limit = plan.epochs_for(_count_used(examples))
     judge = _judge(*validation, len(classes), plan.n_jobs) if validation else None
     model = _train(plan, examples, classes, scaling, limit, judge)
@@ -129,16 +134,6 @@ def with_calibration(model: Model, calibration: Calibration, *, class_weighted: 
         model.engine.shift_intercept((offsets[1] - offsets[0]) / slope)
         calibration = Calibration(slope, np.zeros(2))
     return replace(model, calibration=calibration)
-
-
-def _choose_scaling(
-    plan: Plan, rows: Rows, norms: Floats, weights: Floats | None
-) -> Scaling | None:
-    wanted = plan.standardize
-    if wanted is None:
-        sample = typical(used_rows(len(rows), weights, SAMPLE), norms)
-        wanted = are_unequal(columns_of(rows, sample), plan.centre)
-    return standardize(rows, norms, weights, plan.centre) if wanted else None
 
 
 def _count_used(examples: Examples) -> int:

@@ -127,7 +127,7 @@ def weight_of(label: Any, class_weight: ClassWeight) -> float:
     raise ValueError(f"class_weight must be None, 'balanced' or a dict, got {class_weight!r}")
 
 
-def class_weights(class_weight: ClassWeight, labels: list[Any], totals: Floats) -> Floats:
+def class_weights(class_weight: ClassWeight, labels: list[Any], totals: NDArray[Any]) -> Floats:
     """Each class's weight, given how much data each has."""
     if isinstance(class_weight, str) and class_weight == "balanced":
         return np.asarray(totals.mean() / totals)

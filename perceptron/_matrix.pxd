@@ -9,9 +9,9 @@ from perceptron._job cimport Matrix
 cdef class Rows:
     cdef Matrix matrix
     cdef Py_ssize_t n_rows
-    cdef cnp.ndarray values, columns, indptr
+    cdef readonly cnp.ndarray values, columns, indptr
     cdef int64_t[2] ends  # the indptr of a single row
-    cdef bint checked  # `measure` has passed every row, so kernels that train may trust them
+    cdef public bint checked  # `measure` has passed every row, so training may trust them
 
 
 cdef Rows sparse_row(cnp.ndarray columns, cnp.ndarray values, Py_ssize_t n_features)

@@ -1,10 +1,14 @@
 from typing import Any, NoReturn, final
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 @final
 class Rows:
+    values: NDArray[Any]
+    columns: NDArray[Any] | None
+    indptr: NDArray[Any] | None
+    checked: bool
     def __len__(self) -> int: ...
     @property
     def n_features(self) -> int: ...

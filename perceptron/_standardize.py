@@ -6,18 +6,16 @@ non-zero values after that. So sparse data stays sparse, and both layouts give t
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from perceptron._engine import column_totals, largest_norm, squared_norms
 from perceptron._labels import Floats
-from perceptron._matrix import Rows
-from perceptron._training import Order
+from perceptron._training import Examples, Order, used_rows
 from perceptron._weights import Scaling
 
-SAMPLE = 2000  # rows that the decision looks at
 UNEQUAL = 10  # a ratio between columns' spreads that calls for standardising
 OUTSIZED = 16  # times the mean squared norm
 
@@ -30,34 +28,63 @@ class Columns(NamedTuple):
     totals: Callable[[int, Scaling | None], Floats]  # see `column_totals`
 
 
-def columns_of(rows: Rows, chosen: Order) -> Columns:
-    """The chosen rows of a matrix."""
-    first = partial(column_totals, rows, chosen[:1], 1)
-    return Columns(len(chosen), first, partial(column_totals, rows, chosen))
+Picker: TypeAlias = Callable[[Examples], Order]
+"""Chooses the rows to look at."""
 
 
-def used_rows(n_rows: int, weights: Floats | None, most: int | None = None) -> Order:
-    """The rows of non-zero weight, or so many of them, evenly spaced."""
-    used = None if weights is None else np.flatnonzero(weights)
-    count = n_rows if used is None else len(used)
-    spaced = np.arange(min(count, most or count))
-    if len(spaced) < count:
-        spaced = spaced * count // len(spaced)
-    return spaced if used is None else used[spaced]
+def columns_of(examples: Examples, pick: Picker) -> Columns:
+    """The picked rows of one matrix."""
+    chosen = pick(examples)
+    first = partial(column_totals, examples.rows, chosen[:1], 1)
+    return Columns(len(chosen), first, partial(column_totals, examples.rows, chosen))
 
 
-def typical(chosen: Order, norms: Floats) -> Order:
-    """The chosen rows, less the outsized ones. The largest can hide the next, so look again."""
-    sizes = norms[chosen]
+def choose_scaling(
+    view: Callable[[Picker], Columns], wanted: bool | None, centre: bool, dtype: np.dtype[Any]
+) -> Scaling | None:
+    """A scaling that outsized rows have no say in: if wanted or, for None, if needed."""
+    if not (_are_unequal(view(_sample), centre) if wanted is None else wanted):
+        return None
+    columns = view(_all_used)
+    n_rows, scaling = columns.n_rows, _measure(columns, centre, dtype)
+    del columns
+    columns = view(partial(_all_typical, scaling))
+    return _measure(columns, centre, dtype, scaling.factors) if columns.n_rows < n_rows else scaling
+
+
+def _all_used(examples: Examples) -> Order:
+    return used_rows(len(examples.rows), examples.weights)
+
+
+def _sample(examples: Examples) -> Order:
+    """Evenly spaced rows, less the outsized ones: an eighth of them all, within bounds."""
+    used = _all_used(examples) if examples.weights is not None else None
+    count = len(examples.rows if used is None else used)
+    size = min(count, max(500, min(count // 8, 4000)))
+    spaced = np.arange(size) * count // max(size, 1)
+    chosen = spaced if used is None else used[spaced]
+    return chosen[_typical(examples.norms[chosen], np.ones(size, bool))]
+
+
+def _all_typical(scaling: Scaling, examples: Examples) -> Order:
+    """The rows that are outsized neither as given nor once standardised."""
+    rows, norms, _, weights = examples
+    kept = _typical(norms, np.ones(len(rows), bool) if weights is None else weights > 0)
+    return np.flatnonzero(_typical(squared_norms(rows, scaling), kept))
+
+
+def _typical(norms: Floats, kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Drop the outsized rows from `kept`. The largest can hide the next, so look again."""
     for _ in range(3):
-        limit = OUTSIZED * sizes.sum() / max(np.count_nonzero(sizes), 1)
-        if sizes.max(initial=0) <= limit:
+        count = np.count_nonzero(kept & (norms > 0))
+        outsized = kept & (norms > OUTSIZED * norms.sum(where=kept) / max(count, 1))
+        if not outsized.any():
             break
-        chosen, sizes = chosen[sizes <= limit], sizes[sizes <= limit]
-    return chosen
+        kept ^= outsized
+    return kept
 
 
-def are_unequal(columns: Columns, centre: bool) -> bool:
+def _are_unequal(columns: Columns, centre: bool) -> bool:
     """Whether, of the columns in a tenth of the rows, one dwarfs the spread of another."""
     counts = columns.totals(0, None)
     common = np.flatnonzero(counts >= max(columns.n_rows / 10, 1))
@@ -71,7 +98,7 @@ def are_unequal(columns: Columns, centre: bool) -> bool:
     return bool(before.max() > UNEQUAL**2 * after.min(where=after > 0, initial=np.inf))
 
 
-def measure_columns(
+def _measure(
     columns: Columns, centre: bool, dtype: np.dtype[Any], unseen: NDArray[Any] | float = 1.0
 ) -> Scaling:
     """The scaling for these rows. Columns that they leave empty get the factors `unseen`."""
@@ -92,20 +119,6 @@ def measure_columns(
     del squares
     np.copyto(factors, unseen, where=factors == 0)
     return Scaling(factors, centred, centres)
-
-
-def standardize(rows: Rows, norms: Floats, weights: Floats | None, centre: bool) -> Scaling:
-    """A scaling that outsized rows have no say in. `norms` is rewritten to match it."""
-    used = used_rows(len(rows), weights)
-    n_used = len(used)
-    scaling = measure_columns(columns_of(rows, used), centre, rows.dtype)
-    used = typical(used, norms)
-    squared_norms(rows, scaling, norms)
-    used = typical(used, norms)
-    if len(used) < n_used:
-        scaling = measure_columns(columns_of(rows, used), centre, rows.dtype, scaling.factors)
-        squared_norms(rows, scaling, norms)
-    return scaling
 
 
 def _means_and_variances(columns: Columns, which: Order) -> tuple[Floats, Floats]:

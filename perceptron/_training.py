@@ -27,6 +27,11 @@ class Examples(NamedTuple):
     weights: Floats | None = None
 
 
+def used_rows(n_rows: int, weights: Floats | None) -> Order:
+    """The rows of non-zero weight."""
+    return np.arange(n_rows) if weights is None else np.flatnonzero(weights)
+
+
 def one_pass(engine: Engine, examples: Examples, order: Order | None = None) -> int:
     """Visit every row once, and return the number of updates."""
     n_rows = len(examples.rows)

@@ -1,0 +1,102 @@
+"""Parameter mixing: what shards cost in accuracy, and the time beside dask-ml's `Incremental`.
+
+Usage: python bench/cluster.py accuracy DATA, where DATA holds a9a/ and letter/
+       python bench/cluster.py speed WORKERS [ROWS]
+"""
+
+import sys
+import time
+from pathlib import Path
+
+import dask
+import dask.array as da
+import numpy as np
+from distributed import Client, LocalCluster, wait
+from numeric import load
+from scipy import sparse
+
+import perceptron.dask
+from perceptron import Perceptron
+from perceptron.bench.workloads import Workload
+
+SHARDS = (2, 4, 8, 64)
+EPOCHS = 10
+
+
+def accuracy(data):
+    sets = {name: (load(data / name), range(5)) for name in ("a9a", "letter")}
+    for workload in (Workload(1_000_000, 2**16, 30), Workload(1_000_000, 16, None, 26)):
+        sets[str(workload)] = workload.make(), range(1)
+    print("| data | one machine |", " | ".join(f"{n} shards" for n in SHARDS), "|")
+    print("|---|" + "--:|" * (1 + len(SHARDS)))
+    for name, ((X, y, *test), seeds) in sets.items():
+        lazy = da.from_array(X, (len(y) // 4 + 1, -1), name=False, asarray=False)
+        models = [[Perceptron(random_state=seed).fit(X, y) for seed in seeds]]
+        with dask.config.set(scheduler="sync"):  # the model does not depend on the scheduler
+            models += [
+                [perceptron.dask.fit(Perceptron(random_state=s), lazy, y, n_shards) for s in seeds]
+                for n_shards in SHARDS
+            ]
+        means = [100 * np.mean([model.score(*test) for model in each]) for each in models]
+        print(f"| {name} |", " | ".join(f"{mean:.2f}" for mean in means), "|", flush=True)
+
+
+def speed(n_workers, n_rows=5_000_000):
+    from dask_ml.wrappers import Incremental
+    from sklearn import linear_model
+
+    X, y, *test = Workload(n_rows, 2**20, 30).make()
+    starts = range(0, n_rows, n_rows // 32)
+    with (
+        LocalCluster(
+            n_workers=n_workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        ) as cluster,
+        Client(cluster) as client,
+    ):
+
+        def on_workers(data, meta):
+            parts = [data[start : start + starts.step] for start in starts]
+            futures = client.scatter(parts, hash=False)
+            blocks = [
+                da.from_delayed(future, part.shape, meta=meta)
+                for future, part in zip(futures, parts, strict=True)
+            ]
+            return wait(lazy := da.concatenate(blocks).persist()) and lazy
+
+        lazy_X, lazy_y = (
+            on_workers(sparse.csr_matrix(X), sparse.csr_matrix((0, 0))),
+            on_workers(y, y[:0]),
+        )
+        del X
+
+        def incremental():
+            model = Incremental(linear_model.Perceptron(), random_state=0)
+            for _ in range(EPOCHS):
+                model.partial_fit(lazy_X, lazy_y, classes=[0, 1])
+            return model.estimator_
+
+        def ours(**settings):
+            return perceptron.dask.fit(Perceptron(max_iter=EPOCHS, **settings), lazy_X, lazy_y)
+
+        client.run(
+            lambda: __import__("perceptron.dask") and __import__("dask_ml.wrappers") and None
+        )
+        for name, fit in [
+            ("perceptron, plain", lambda: ours(average=False, margin=0)),
+            ("perceptron, defaults", ours),
+            ("dask-ml Incremental", incremental),
+        ]:
+            start = time.perf_counter()
+            model = fit()
+            seconds = time.perf_counter() - start
+            print(
+                f"| {n_workers} | {name} | {seconds:.1f} s | {100 * model.score(*test):.1f} |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "accuracy":
+        accuracy(Path(sys.argv[2]))
+    else:
+        speed(*map(int, sys.argv[2:]))

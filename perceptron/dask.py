@@ -1,0 +1,218 @@
+"""Train a `Perceptron` on a Dask cluster, by iterative parameter mixing.
+
+In each epoch, every shard makes one pass from the same weights, and the results are averaged
+(McDonald, Hall and Mann, 2010).
+"""
+
+import copy
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+try:
+    import dask.array as da
+    from dask import annotate, compute, delayed, is_dask_collection, persist
+    from distributed import get_client
+except ImportError as error:
+    raise ImportError(f"perceptron.dask needs the [dask] extra: {error}") from error
+
+from perceptron import _shards
+from perceptron._engine import Engine
+from perceptron._errors import check_count
+from perceptron._fitting import Plan, Progress, check_classes
+from perceptron._labels import Floats, class_weights, label_array, sort_labels
+from perceptron._model import Model
+from perceptron._standardize import Columns, Picker, choose_scaling, columns_of
+from perceptron._weights import Scaling, check_size
+from perceptron.estimator import Perceptron
+
+FAN_IN = 4  # of the tree that adds up the shards' weights
+
+
+def fit(model: Perceptron, X: Any, y: Any, n_shards: int | None = None) -> Perceptron:
+    """Train `model` from zero on a Dask array or DataFrame, and return it.
+
+    `y` is a Dask array or Series with the same blocks of rows. By default there is one shard for
+    each worker. The same blocks, `n_shards` and `random_state` always give the same model.
+    """
+    if not isinstance(model, Perceptron):
+        raise TypeError(f"model must be a Perceptron, not a {type(model).__name__}")
+    for name in ("probability", "window"):
+        if getattr(model, name):
+            raise ValueError(f"{name} has no meaning across shards: leave it at its default")
+    model._plan(np.dtype(float))  # refuse a bad setting before any data is read
+    workers = _workers()
+    n_shards = len(workers) if n_shards is None else check_count("n_shards", n_shards)
+    summaries, pieces = _deal(X, y, n_shards)
+
+    dtype = np.result_type(*(summary.dtype for summary in summaries))
+    plan, n_features = model._plan(dtype), summaries[0].n_features
+    labels = sort_labels([label for summary in summaries for label in summary.labels.tolist()])
+    classes = label_array(labels, np.result_type(*(summary.labels for summary in summaries)))
+    check_classes(classes)
+    check_size(n_features, len(classes), dtype, plan.rule)
+    numbers = {label: code for code, label in enumerate(labels)}
+    tables = [np.array([numbers[x] for x in each.labels.tolist()], np.int32) for each in summaries]
+    counts = np.bincount(
+        np.concatenate(tables), np.concatenate([each.label_counts for each in summaries])
+    )
+    by_class = (
+        None if plan.class_weight is None else class_weights(plan.class_weight, labels, counts)
+    )
+
+    sizes = np.sum([summary.shard_sizes for summary in summaries], axis=0)
+    shards = []
+    for number in np.flatnonzero(sizes):
+        with annotate(workers=workers[number % len(workers)], allow_other_workers=True):
+            shards.append(
+                delayed(_shards.join)([each[number] for each in pieces], tables, dtype, by_class)
+            )
+    shards, pieces = persist(shards)[0], []
+    scaling = choose_scaling(partial(_columns, shards), plan.standardize, plan.centre, dtype)
+    if scaling is not None:
+        shards = persist([delayed(_shards.standardised)(shard, scaling) for shard in shards])[0]
+
+    blueprint = _shards.Blueprint(n_features, len(classes), dtype, plan.rule, scaling)
+    n_rows = int(counts.sum(where=True if by_class is None else by_class > 0))
+    engine, mistakes = _train(plan, blueprint, shards, sizes[sizes > 0] / sizes.sum(), n_rows)
+    return model._adopt(Model(engine, classes, mistakes=mistakes), summaries[0].names)
+
+
+def predict(model: Perceptron, X: Any) -> Any:
+    """A lazy Dask array of each row's label, from the model as it is now."""
+    dtype, frozen = model.classes_.dtype, delayed(copy.deepcopy(model), traverse=False)
+    blocks = _blocks(X)
+    lengths = X.chunks[0] if isinstance(X, da.Array) else [np.nan] * len(blocks)
+    labels = [delayed(_predict)(frozen, block, number) for number, block in enumerate(blocks)]
+    return da.concatenate(
+        [da.from_delayed(each, (n,), dtype) for each, n in zip(labels, lengths, strict=True)]
+    )
+
+
+def _predict(model: Perceptron, X: Any, block: int) -> Any:
+    with _shards.naming(block):
+        return model.predict(X)
+
+
+def _workers() -> list[list[str]]:
+    """Where each shard should lie. Without a cluster, there is one place: anywhere."""
+    try:
+        return [[address] for address in sorted(get_client().nthreads())] or [[]]
+    except ValueError:
+        return [[]]
+
+
+def _blocks(data: Any, name: str = "X") -> list[Any]:
+    if not is_dask_collection(data):
+        raise TypeError(f"{name} must be a Dask array or DataFrame, not a {type(data).__name__}")
+    if not isinstance(data, da.Array):
+        return list(data.to_delayed())
+    whole_rows = data.rechunk(dict.fromkeys(range(1, data.ndim), -1))
+    return list(whole_rows.to_delayed(optimize_graph=False).ravel())
+
+
+def _deal(X: Any, y: Any, n_shards: int) -> tuple[list[_shards.Summary], list[Any]]:
+    """Read and check the data, once. Returns each non-empty block's summary and pieces."""
+    if isinstance(X, da.Array) and not np.isnan(X.shape[0]) and not hasattr(y, "divisions"):
+        y = da.asarray(y)
+        if y.shape[0] == X.shape[0]:
+            y = y.rechunk({0: X.chunks[0]})
+        elif not np.isnan(y.shape[0]):
+            raise ValueError(f"there are {X.shape[0]} rows but {y.shape[0]} labels")
+    blocks, labels = _blocks(X), _blocks(y, "y")
+    if len(blocks) != len(labels):
+        raise ValueError(f"X has {len(blocks)} blocks of rows but y has {len(labels)}: rechunk y")
+    deal = delayed(_shards.deal, nout=1 + n_shards)
+    dealt = persist(
+        [
+            list(deal(*pair, at, n_shards))
+            for at, pair in enumerate(zip(blocks, labels, strict=True))
+        ]
+    )[0]
+    summaries = compute([each[0] for each in dealt])[0]
+    used = [at for at, summary in enumerate(summaries) if len(summary.labels)]
+    if not used or not summaries[used[0]].n_features:
+        raise ValueError("X has no rows or no features")
+    first = summaries[used[0]]
+    for at in used:
+        if summaries[at].n_features != first.n_features or np.any(
+            summaries[at].names != first.names
+        ):
+            raise ValueError(f"block {at} has other columns than block {used[0]}")
+    return [summaries[at] for at in used], [dealt[at][1:] for at in used]
+
+
+def _tree_sum(parts: list[Any]) -> Any:
+    while len(parts) > 1:
+        parts = [
+            delayed(_shards.add)(*parts[at : at + FAN_IN]) for at in range(0, len(parts), FAN_IN)
+        ]
+    return parts[0]
+
+
+def _columns(shards: list[Any], pick: Picker) -> Columns:
+    """The picked rows of all the shards."""
+    chosen = persist([delayed(lambda shard: pick(shard.examples()))(shard) for shard in shards])[0]
+    counts = compute([delayed(len)(rows) for rows in chosen])[0]
+
+    def ask(question: Callable[[Columns], Floats], numbers: Any) -> Any:
+        def answer(shard: _shards.Shard, rows: Any) -> _shards.Sums:
+            return (question(columns_of(shard.examples(), lambda _: rows)),)
+
+        return (
+            _tree_sum([delayed(answer)(shards[at], chosen[at]) for at in numbers])
+            .compute()[0]
+            .copy()
+        )
+
+    def totals(power: int, scaling: Scaling | None) -> Any:
+        return ask(lambda columns: columns.totals(power, scaling), range(len(shards)))
+
+    return Columns(
+        sum(counts), partial(ask, lambda columns: columns.first(), [np.argmax(counts)]), totals
+    )
+
+
+def _train(
+    plan: Plan, blueprint: _shards.Blueprint, shards: list[Any], shares: Floats, n_rows: int
+) -> tuple[Engine, list[int]]:
+    n_shards, limit = len(shards), plan.epochs_for(n_rows)
+    # Mixing shrinks each update by the number of shards, so the margin shrinks too. And as mixed
+    # epochs learn more slowly, the average leans on the later ones.
+    rule = plan.rule._replace(margin=plan.rule.margin / n_shards)
+    shared = delayed(blueprint._replace(rule=rule), traverse=False).persist()
+    emphases = np.arange(1.0, limit + 1) if n_shards > 1 else np.ones(limit)
+    emphases /= emphases.sum()
+    rng, visit = np.random.default_rng(plan.seed), delayed(_shards.visit, nout=3)
+    mixed: Any = None
+    means, mistakes = [None] * n_shards, list[int]()
+    with Progress(limit, plan.verbose) as progress:
+        while len(mistakes) < limit and mistakes[-1:] != [0]:
+            seeds = (
+                rng.integers(2**63, size=n_shards).tolist() if plan.shuffle else [None] * n_shards
+            )
+            emphasis = float(emphases[len(mistakes)])
+            visits = [
+                visit(shard, shared, seed, mixed, mean, share, emphasis)
+                for shard, seed, mean, share in zip(
+                    shards, seeds, means, shares.tolist(), strict=True
+                )
+            ]
+            states, means, updates = map(list, zip(*visits, strict=True))
+            mixed, means, count = persist(_tree_sum(states), means, delayed(sum)(updates))
+            mistakes.append(count.compute())
+            progress.advance(updates=mistakes[-1])
+
+    # Scaled back up, the result trains on under the model's own margin.
+    engine, (w, bias, totals) = Engine(*blueprint), mixed.compute()
+    clock, skipped = float(limit * n_rows), emphases[len(mistakes) :].sum()
+    engine.w[:], engine.biases[0] = n_shards * w, n_shards * bias
+    engine.counters = (clock, *(n_shards * totals))
+    if engine.u is not None:
+        for lag, last, mean in zip(
+            (engine.u, engine.biases[1]), (w, bias), _tree_sum(means).compute(), strict=True
+        ):
+            lag[:] = n_shards * clock * ((1 - skipped) * last - mean)
+    return engine, mistakes

@@ -1,0 +1,193 @@
+import os
+
+import dask
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster, get_worker
+from oracles import make_data, same_bits
+from scipy import sparse
+
+import perceptron
+import perceptron.dask
+from perceptron import Perceptron, _fitting
+
+N_ROWS = 200_000
+
+
+@pytest.fixture(scope="module")
+def client():
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            **settings,
+        ) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+@pytest.fixture
+def locally():
+    with dask.config.set(scheduler="sync"):
+        yield
+
+
+def in_blocks(X, y, ends, form=np.asarray, known=True):
+    def blocks(data, form):
+        return da.concatenate(
+            [
+                da.from_delayed(
+                    dask.delayed(form(part)),
+                    part.shape if known else (np.nan, *part.shape[1:]),
+                    part.dtype,
+                )
+                for part in np.split(data, ends)
+            ]
+        )
+
+    return blocks(X, form), blocks(y, np.asarray)
+
+
+@pytest.mark.filterwarnings("ignore:Sending large graph")
+@pytest.mark.parametrize("n_classes", [2, 6])
+@pytest.mark.parametrize(
+    "arrangement", ["shuffled", "sorted", "uneven and empty", "lacking classes"]
+)
+def test_two_workers_match_one_machine(client, n_classes, arrangement):
+    X, y = make_data(N_ROWS + 20_000, 12, n_classes)
+    (X, X_test), (y, y_test) = np.split(X, [N_ROWS]), np.split(y, [N_ROWS])
+    alone = Perceptron().fit(X, y).score(X_test, y_test)
+    order, ends, form = np.arange(N_ROWS), np.arange(1, 32) * (N_ROWS // 32), np.asarray
+    if arrangement == "sorted":
+        order = np.argsort(y)
+    elif arrangement == "lacking classes":
+        order, form = np.argsort(y % 2 * (order % 3 > 0)), sparse.csr_array
+    elif arrangement == "uneven and empty":
+        ends = np.array([0, 0, 1, *np.repeat(np.geomspace(9, N_ROWS, 14).astype(int), 2)])
+    data = in_blocks(X[order], y[order], ends, form, known=arrangement != "uneven and empty")
+    assert data[0].numblocks[0] == 32
+    assert perceptron.dask.fit(Perceptron(), *data).score(X_test, y_test) > alone - 0.005
+
+
+def test_a_worker_killed_in_mid_fit_changes_nothing(client, monkeypatch):
+    X, y = make_data(6000, n_classes=3)
+    data = in_blocks(X + 100 * (np.arange(21) == 0), y, [1000, 2500, 4000])
+    with dask.config.set(scheduler="sync"):
+        expected = perceptron.dask.fit(Perceptron(), *data, n_shards=2)
+    assert same_bits(perceptron.dask.fit(Perceptron(), *data), expected)
+    epochs, before = [], set(client.nthreads())
+
+    def kill_a_worker_after_epoch_4(self, **figures):
+        epochs.append(figures)
+        if len(epochs) == 4:
+            with pytest.raises(OSError):
+                client.run(os._exit, 1, workers=[min(before)])
+
+    monkeypatch.setattr(_fitting.Progress, "advance", kill_a_worker_after_epoch_4)
+    assert same_bits(perceptron.dask.fit(Perceptron(), *data), expected)
+    client.wait_for_workers(2)
+    assert set(client.nthreads()) != before
+
+
+def test_the_data_is_read_once_and_on_the_workers(client, tmp_path):
+    def read(block):
+        with open(tmp_path / "reads", "a") as log:
+            print(get_worker().address, file=log)
+        return block
+
+    X, y = in_blocks(*make_data(400), [100, 200, 300])
+    perceptron.dask.fit(
+        Perceptron(max_iter=3, standardize=True), X.map_blocks(read, meta=X._meta), y
+    )
+    assert len((tmp_path / "reads").read_text().splitlines()) == 4
+
+
+def test_bad_input_names_its_block(client):
+    X, y = make_data(400)
+    model = Perceptron().fit(X, y)
+    X[250, 3] = np.nan
+    data = in_blocks(X, y, [100, 200, 300])
+    with pytest.raises(ValueError, match="in block 2, row 50 has NaN in column 3"):
+        perceptron.dask.fit(Perceptron(), *data)
+    lazy = perceptron.dask.predict(model, data[0])
+    with pytest.raises(ValueError, match="in block 2, row 50 has NaN"):
+        lazy.compute()
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("noise", [0, 0.1])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"average": False},
+        {"standardize": True},
+        {"class_weight": "balanced"},
+        {"fit_intercept": False},
+        {"margin": 0},
+    ],
+)
+def test_on_one_shard_the_settings_mean_what_they_do_on_one_machine(
+    locally, settings, noise, n_classes
+):
+    X, y = make_data(60, n_classes=n_classes, noise=noise)
+    X = np.pi * X + 50 * (np.arange(21) == 0)
+    settings = {"shuffle": False, "max_iter": 15, **settings}
+    alone = Perceptron(**settings).fit(X, y)
+    mixed = perceptron.dask.fit(Perceptron(**settings), *in_blocks(X, y, [7, 30]), n_shards=1)
+    assert mixed.mistakes_ == alone.mistakes_
+    for _ in range(2):  # as fitted, and after training on
+        np.testing.assert_allclose(
+            mixed.decision_function(X), alone.decision_function(X), atol=1e-7
+        )
+        for model in (mixed, alone):
+            model.set_params(class_weight=None).partial_fit(X, y)
+
+
+def test_a_frame_gives_an_ordinary_model(locally, tmp_path):
+    X, y = make_data(2000, 3, noise=0, density=1)
+    frame = pd.DataFrame(X + 2000, columns=list("abc")).assign(label=np.array(["no", "yes"])[y])
+    lazy = dd.from_pandas(frame, npartitions=5)
+    model = perceptron.dask.fit(
+        Perceptron(max_iter=5), lazy[list("abc")], lazy["label"], n_shards=7
+    )
+    predicted = perceptron.dask.predict(model, lazy[list("abc")])
+    assert isinstance(predicted, da.Array)
+    assert np.mean(predicted.compute() == frame["label"]) > 0.97
+    model.save(tmp_path / "model")
+    loaded = perceptron.load(tmp_path / "model")
+    assert loaded.feature_names_in_.tolist() == list("abc")
+    assert (
+        loaded.partial_fit(frame[list("abc")], frame["label"]).score(X + 2000, frame["label"])
+        > 0.97
+    )
+
+
+def test_columns_in_blocks_float32_and_more_shards_than_rows_work(locally):
+    X, y = make_data(6, noise=0)
+    lazy = da.from_array(X.astype("f4"), (4, 10))
+    model = perceptron.dask.fit(Perceptron(max_iter=9), lazy, y, n_shards=9)
+    assert model.coef_.dtype == np.float32
+    assert perceptron.dask.predict(model, lazy).compute().tolist() == y.tolist()
+
+
+@pytest.mark.parametrize(
+    ("settings", "labels", "message"),
+    [
+        ({"window": 5}, lambda y: y, "window"),
+        ({"probability": True}, lambda y: y, "probability"),
+        ({"margin": -1}, lambda y: y, "margin"),
+        ({}, lambda y: 0 * y, "one class"),
+        ({}, lambda y: y[1:], "120 rows but 119 labels"),
+    ],
+)
+def test_what_cannot_work_is_refused_by_name(locally, settings, labels, message):
+    X, y = make_data()
+    with pytest.raises(ValueError, match=message):
+        perceptron.dask.fit(Perceptron(**settings), da.from_array(X, (50, -1)), labels(y))
