@@ -88,7 +88,7 @@ cdef unbox_objects(data, str name):
 cdef cnp.ndarray flat(array, str name):
     if array.ndim != 1:
         raise ValueError(f"{name} must be 1-D, but has shape {array.shape}")
-    return np.require(array, requirements="CAE")
+    return np.require(array, requirements=["C", "A", "E"])
 
 
 cpdef cnp.ndarray as_values(object values, str name="values"):
