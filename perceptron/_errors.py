@@ -70,7 +70,10 @@ def check_count(name: str, value: object, least: int = 1) -> int:
 def check_number(name: str, value: Any, *, zero: bool = False, most: float = math.inf) -> float:
     """A finite number above 0, or also 0 itself."""
     if isinstance(value, float | int | Real):
-        number = float(value)
+        try:
+            number = float(value)
+        except OverflowError:
+            number = math.inf
         if (number >= 0 if zero else number > 0) and number <= most and number < math.inf:
             return number
     limit = f" and at most {most:g}" if most < math.inf else ""
