@@ -64,6 +64,8 @@ def check_count(name: str, value: object, least: int = 1) -> int:
     """A whole number, no smaller than `least`."""
     if isinstance(value, bool) or not isinstance(value, int | Integral) or int(value) < least:
         raise ValueError(f"{name} must be a whole number of at least {least}, got {value!r}")
+    if int(value) > sys.maxsize:
+        raise ValueError(f"{name} must be at most {sys.maxsize}, got {value!r}")
     return int(value)
 
 
