@@ -1,10 +1,10 @@
 """Times the file readers and the command line beside their peers, and prints Markdown tables.
 
-    python bench/files.py DATA [load] [tables] [train] [start] [capped] [accuracy] [--work FOLDER]
+    python bench/files.py DATA [PART ...] [--work FOLDER]
 
 DATA has numeric/NAME/{train,test}.svm.gz and text/NAME/{train,test}.tsv.gz. Generated files,
-4 GB of them for `capped`, go to the work folder. The peers are scikit-learn, svmloader,
-vowpalwabbit, pandas, pyarrow and polars.
+4 GB of them for `capped`, go to the work folder. `memory` and `capped` need Linux.
+The peers are scikit-learn, svmloader, vowpalwabbit, pandas, pyarrow and polars.
 """
 
 import argparse
@@ -34,9 +34,9 @@ LARGE = 10  # Chunks in the 200 MB file.
 
 
 def seconds(job, budget=1.0):
-    """The best of as many runs as fit the budget."""
+    """The best of as many runs as fit the budget, and of three unless they are slow."""
     times = []
-    while sum(times) < budget:
+    while sum(times) < budget or (len(times) < 3 and sum(times) < 5):
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)
@@ -116,6 +116,28 @@ def load(data, work):
         size = (len(text) if text else path.stat().st_size) / 1e6
         name = f"{path.parent.name}, gzip" if text else path.stem.removesuffix("-train")
         show(name, size, round(size / ours), *(peer / ours for peer in peers))
+
+
+MEMORY = """
+import sys, scipy.sparse, perceptron, svmloader, sklearn.datasets
+def megabytes(key):
+    return next(int(line.split()[1]) for line in open("/proc/self/status") if key in line) * 1024e-6
+before = megabytes("VmRSS")
+X, y = {}(sys.argv[1])
+print(megabytes("VmHWM") - before, sum(a.nbytes for a in (X.data, X.indices, X.indptr, y)) / 1e6)
+"""
+
+
+def memory(data, work):
+    path = sparse_file(work / "large.svm", range(LARGE))
+    show("loader", "peak, MB", "result, MB", header=True)
+    for loader in (
+        "perceptron.load_svmlight",
+        "svmloader.load_svmfile",
+        "sklearn.datasets.load_svmlight_file",
+    ):
+        sizes = run(sys.executable, "-c", MEMORY.format(loader), path).split()
+        show(f"`{loader}`", *map(float, sizes))
 
 
 def number_table(path, seed, n_rows):
@@ -292,7 +314,7 @@ def accuracy(data, work):
 
 
 def main():
-    parts = {part.__name__: part for part in (load, tables, train, start, capped, accuracy)}
+    parts = {part.__name__: part for part in (load, memory, tables, train, start, capped, accuracy)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
