@@ -6,6 +6,7 @@ import tracemalloc
 from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
 
 import perceptron
@@ -16,6 +17,14 @@ def test_labels_are_those_that_python_predicts(cli, numbers, mail):
         cli("train", file, "-o", "model")
         expected = perceptron.load("model").predict(X)
         assert cli("predict", "model", file).split() == list(map(str, expected))
+
+
+def test_a_model_from_a_frame_finds_its_columns_by_name(cli, numbers):
+    frame = pandas.DataFrame(numbers.X, columns=list("abcdef"))
+    model = perceptron.Perceptron().fit(frame, numbers.y)
+    model.save("model")
+    frame[list("fedcba")].to_csv("rows.csv")
+    assert cli("predict", "model", "rows.csv").split() == list(map(str, model.predict(frame)))
 
 
 @pytest.mark.parametrize("probability", [False, True])
