@@ -90,9 +90,9 @@ def predict(change=lambda X: X, n_jobs=None, **shape):
     return make
 
 
-def python_loop(rows, labels, n_features):
+def python_loop(rows, labels, n_features, average=False):
     """Ten epochs on rows of (index, value) pairs, as one would write them."""
-    weights, bias = [0.0] * n_features, 0.0
+    weights, lags, bias, clock = [0.0] * n_features, [0.0] * n_features, 0.0, 0
     for _ in range(10):
         for row, label in zip(rows, labels, strict=True):
             score = bias
@@ -102,6 +102,9 @@ def python_loop(rows, labels, n_features):
                 bias += label
                 for index, value in row:
                     weights[index] += label * value
+                for index, value in row if average else ():
+                    lags[index] += clock * label * value
+                clock += 1
 
 
 def from_lists(variant):
@@ -123,7 +126,7 @@ def from_lists(variant):
         if variant == "light":
             examples = [(row, int(sign > 0)) for row, sign in zip(indices, signs, strict=True)]
             ours = partial(LightPerceptron(X.shape[1]).train, examples, max_epochs=10)
-        return ours, partial(python_loop, pairs, signs, X.shape[1])
+        return ours, partial(python_loop, pairs, signs, X.shape[1], variant == "averaged")
 
     return make
 

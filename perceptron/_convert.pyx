@@ -3,8 +3,11 @@
 import numpy as np
 
 cimport numpy as cnp
+from cpython.bool cimport PyBool_Check
 from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_CheckExact
+from cpython.list cimport PyList_GET_ITEM
 from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_CheckExact
+from cpython.object cimport PyObject
 from libc.string cimport memcpy
 
 cnp.import_array()
@@ -24,12 +27,13 @@ cdef bint unbox_values(list items, double* out):
     """The fast path for a list: False unless it holds only Python's own numbers."""
     cdef Py_ssize_t i
     cdef int overflow = 0
+    cdef PyObject* item
     for i in range(len(items)):
-        item = items[i]
-        if PyFloat_CheckExact(item):
-            out[i] = PyFloat_AS_DOUBLE(item)
-        elif PyLong_CheckExact(item) or item is True or item is False:
-            out[i] = <double> PyLong_AsLongLongAndOverflow(item, &overflow)
+        item = PyList_GET_ITEM(items, i)  # borrowed: counting references would write to them all
+        if PyFloat_CheckExact(<object> item):
+            out[i] = PyFloat_AS_DOUBLE(<object> item)
+        elif PyLong_CheckExact(<object> item) or PyBool_Check(<object> item):
+            out[i] = <double> PyLong_AsLongLongAndOverflow(<object> item, &overflow)
             if overflow:
                 return False
         else:
@@ -40,11 +44,12 @@ cdef bint unbox_values(list items, double* out):
 cdef bint unbox_indices(list items, cnp.int64_t* out):
     cdef Py_ssize_t i
     cdef int overflow = 0
+    cdef PyObject* item
     for i in range(len(items)):
-        item = items[i]
-        if not PyLong_CheckExact(item):
+        item = PyList_GET_ITEM(items, i)
+        if not PyLong_CheckExact(<object> item):
             return False
-        out[i] = PyLong_AsLongLongAndOverflow(item, &overflow)
+        out[i] = PyLong_AsLongLongAndOverflow(<object> item, &overflow)
         if overflow:
             return False
     return True

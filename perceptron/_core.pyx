@@ -8,7 +8,7 @@ from cpython.pycapsule cimport PyCapsule_New
 from libc.float cimport DBL_MIN
 from libc.math cimport INFINITY, ilogb, ldexp, sqrt
 from libc.stdint cimport int32_t, int64_t
-from libc.stdlib cimport calloc, free, malloc
+from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
 from perceptron._job cimport (
@@ -17,12 +17,10 @@ from perceptron._job cimport (
 )
 from perceptron._merge cimport Merged, add, begin, release
 from perceptron._primitives cimport (
-    Dense, average, best_class, column, dot, dots, fetch, first_with, highest, index, locate,
-    locate_checked, prefetch, real, rises, scatter, score_row, value, visited,
+    TILE, Dense, average, best_class, column, copy_rows, dot, dot_by_column, dots, dots_of_four,
+    fetch, first_with, highest, index, locate, locate_checked, prefetch, real, rises, scatter,
+    score_row, value, visited,
 )
-
-include "_measure.pxi"
-include "_score.pxi"
 
 cdef enum:
     OUTSIZED = 16  # times the scale
@@ -30,6 +28,9 @@ cdef enum:
     SHORT = 128  # values in a row
     LARGE = 1 << 17  # values in the data, from which prefetching it pays
     WIDE = 1 << 19  # and weights
+
+include "_measure.pxi"
+include "_score.pxi"
 
 
 cdef Py_ssize_t train(
@@ -148,7 +149,8 @@ cdef inline void update(
     cdef real* u = <real*> model.u
     cdef const real* factors = <const real*> model.factors
     if index is not Dense:
-        if u and is_wide(model) and (k > 1 or n > SHORT):  # asked for all at once, the misses overlap
+        # Where `fetch_weights` has not: asked for all at once, the misses overlap.
+        if u and is_wide(model) and (k > 1 or n > SHORT):
             for i in range(n):
                 prefetch(u + columns[i] * k + gains)
                 if k > 1:
@@ -200,6 +202,7 @@ cdef Py_ssize_t run_typed(
     cdef Py_ssize_t result = job.stop, n, k = model.n_scores
     cdef Merged row
     cdef real* scores
+    cdef real* intercepts
     if job.task == MEASURE or job.task == TALLY:
         memset(&row, 0, sizeof(row))
         if job.task == MEASURE:
@@ -211,18 +214,23 @@ cdef Py_ssize_t run_typed(
     if job.task == SETTLE:
         return settle(job, <real*> job.out)
 
-    scores = <real*> calloc(2 * (k + SLACK), sizeof(real))  # and then the intercepts
-    if not scores:
+    intercepts = <real*> malloc((5 * (k + SLACK) + TILE) * sizeof(real))  # and then the scores
+    if not intercepts:
         return OUT_OF_MEMORY
+    scores = intercepts + k + SLACK
+    memset(intercepts + k, 0, SLACK * sizeof(real))
     if job.task == TRAIN:
-        result = train(job, scores, scores + k + SLACK, x, columns)
+        result = train(job, scores, intercepts, x, columns)
+    elif job.task == SCORE and job.matrix.step != 1:
+        if index is Dense:
+            result = score_in_tiles(job, scores, intercepts, x, columns)
     elif job.task == SCORE:
-        result = score(job, scores, scores + k + SLACK, x, columns)
+        result = score(job, scores, intercepts, x, columns)
     else:
         n = locate(job.matrix, 0, &x, &columns)
-        update(model, scores, 0, 0, x, columns, n, 2 * job.labels[0] - 1, 0, model.counters.clock)
+        update(model, intercepts, 0, 0, x, columns, n, 2 * job.labels[0] - 1, 0, model.counters.clock)
         model.counters.clock += 1
-    free(scores)
+    free(intercepts)
     return result
 
 

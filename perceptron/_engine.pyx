@@ -188,7 +188,9 @@ cdef class Engine:
         """Check and score rows `chosen[start:stop]`. An int32 `out` gets their best classes."""
         cdef Job job = self.job(SCORE, rows, start, stop)
         cdef Py_ssize_t n = rows.n_rows if chosen is None else max(len(chosen), stop)
-        job.order = <int64_t*> data(chosen, cnp.NPY_INT64, n)
+        if chosen is not None:
+            rows.make_contiguous()
+            job.order = <int64_t*> data(chosen, cnp.NPY_INT64, n)
         if cnp.PyArray_ISINTEGER(out):
             job.best = <int32_t*> data(out, cnp.NPY_INT32, n)
         else:
@@ -246,6 +248,7 @@ cdef Model model_for(Rows rows, scaling) except *:
 
 
 cdef int measure(Model* model, Rows rows, double* norms) except -1:
+    rows.make_contiguous()
     cdef Job job = job_for(MEASURE, model, &rows.matrix, 0, rows.n_rows)
     cdef double limit = LARGEST_SINGLE if model.single else LARGEST_DOUBLE, largest = 0
     job.norms = norms

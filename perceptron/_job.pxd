@@ -20,6 +20,7 @@ cdef struct Matrix:
     Py_ssize_t n_features
     Py_ssize_t n_values
     Py_ssize_t stride  # values from one dense row to the next
+    Py_ssize_t step  # and from one column to the next; only SCORE takes any but 1
 
 
 cdef struct Rule:

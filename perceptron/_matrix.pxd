@@ -13,6 +13,8 @@ cdef class Rows:
     cdef int64_t[2] ends  # the indptr of a single row
     cdef public bint checked  # `measure` has passed every row, so training may trust them
 
+    cdef int make_contiguous(self) except -1
+
 
 cdef Rows sparse_row(cnp.ndarray columns, cnp.ndarray values, Py_ssize_t n_features)
 cpdef Rows one_row(object x, Py_ssize_t n_features)

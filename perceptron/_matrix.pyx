@@ -7,6 +7,7 @@ cimport numpy as cnp
 
 from perceptron._convert cimport as_indices, as_values
 from perceptron._job cimport CSR32, CSR64, DENSE
+from perceptron._primitives cimport TILE, copy_rows
 
 from perceptron._convert import as_floats
 
@@ -32,6 +33,21 @@ cdef class Rows:
     @property
     def dtype(self):
         return self.values.dtype
+
+    cdef int make_contiguous(self) except -1:
+        """Training reads rows many times and in any order, so their values must be neighbours."""
+        if self.matrix.step == 1:
+            return 0
+        cdef Py_ssize_t start, stop, n = self.matrix.n_features
+        cdef cnp.ndarray copy = np.empty((self.n_rows, n), self.values.dtype)
+        for start in range(0, self.n_rows, TILE):
+            stop = min(start + TILE, self.n_rows)
+            if self.matrix.single:
+                copy_rows(&self.matrix, start, stop, <float*> cnp.PyArray_DATA(copy) + start * n)
+            else:
+                copy_rows(&self.matrix, start, stop, <double*> cnp.PyArray_DATA(copy) + start * n)
+        self.values, self.matrix.values = copy, cnp.PyArray_DATA(copy)
+        self.matrix.stride, self.matrix.step = n, 1
 
     def refuse(self, Py_ssize_t row, dtype):
         """Raise the error for a row at which a kernel of this precision stopped."""
@@ -66,7 +82,7 @@ cdef class Rows:
 cdef Rows view(cnp.ndarray values, Py_ssize_t n_rows, Py_ssize_t n_features):
     cdef Rows rows = Rows.__new__(Rows)
     rows.values, rows.n_rows = values, n_rows
-    rows.matrix.layout = DENSE
+    rows.matrix.layout, rows.matrix.step = DENSE, 1
     rows.matrix.single = cnp.PyArray_ITEMSIZE(values) == 4
     rows.matrix.values = cnp.PyArray_DATA(values)
     rows.matrix.n_features = n_features
@@ -75,7 +91,7 @@ cdef Rows view(cnp.ndarray values, Py_ssize_t n_rows, Py_ssize_t n_features):
 
 
 def dense_rows(X):
-    """The rows of a 2-D array. They may lie apart, but a row's values must be neighbours."""
+    """The rows of a 2-D array, however it is laid out."""
     cdef cnp.ndarray values = as_floats(X, "X")
     cdef Py_ssize_t size = cnp.PyArray_ITEMSIZE(values)
     if values.ndim != 2:
@@ -83,10 +99,12 @@ def dense_rows(X):
             f"X must be 2-D, one row for each example, but has shape {np.shape(values)}. "
             "Reshape your data: [x] is one row, and x.reshape(-1, 1) one feature"
         )
-    if values.strides[1] != size or values.strides[0] % size or not cnp.PyArray_ISALIGNED(values):
+    if values.strides[0] % size or values.strides[1] % size or not cnp.PyArray_ISALIGNED(values):
         values = np.array(values, order="C")
     cdef Rows rows = view(values, values.shape[0], values.shape[1])
     rows.matrix.stride = values.strides[0] // size
+    if values.shape[1] > 1:
+        rows.matrix.step = values.strides[1] // size
     return rows
 
 

@@ -5,9 +5,9 @@ changing it, so that every build gives the same bits.
 """
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
-from perceptron._job cimport Job, Matrix
+from perceptron._job cimport SLACK, Job, Matrix
 
 
 cdef extern from "_cpu.h" nogil:
@@ -16,8 +16,12 @@ cdef extern from "_cpu.h" nogil:
 
 cdef extern from "_vector.h" nogil:
     const Py_ssize_t VECTOR_BYTES
-    void add_floats(float* out, const float* a, const float* b, float x)
-    void add_doubles(double* out, const double* a, const double* b, double x)
+    void add_floats(float* sums, const float* w, float x)
+    void add_doubles(double* sums, const double* w, double x)
+
+
+cdef enum:
+    TILE = 128
 
 
 ctypedef char Dense  # the index type of a row that has no indices
@@ -92,6 +96,23 @@ cdef inline Py_ssize_t locate_checked(
     return n
 
 
+cdef inline void copy_rows(
+    const Matrix* matrix, Py_ssize_t start, Py_ssize_t stop, value* out
+) noexcept nogil:
+    """Put the values of up to TILE dense rows side by side, reading eight columns at a time."""
+    cdef const value* first = <const value*> matrix.values + start * matrix.stride
+    cdef Py_ssize_t i, j, block, n = matrix.n_features, stride = matrix.stride, step = matrix.step
+    for block in range(n // 8):
+        for j in range(8 * block + 8, min(8 * block + 16, n) if stride == 1 else 0):
+            fetch(first + j * step, (stop - start) * sizeof(value))
+        for i in range(stop - start):
+            for j in range(8):
+                out[i * n + 8 * block + j] = first[i * stride + (8 * block + j) * step]
+    for j in range(n - n % 8, n):
+        for i in range(stop - start):
+            out[i * n + j] = first[i * stride + j * step]
+
+
 cdef inline bint rises(const index* columns, Py_ssize_t n) noexcept nogil:
     """Whether the columns are sorted, and so cannot repeat."""
     cdef Py_ssize_t i
@@ -129,11 +150,31 @@ cdef inline real dot(
     return (sums[0] + sums[2]) + (sums[1] + sums[3]) + rest
 
 
-cdef inline void add_vector(real* out, const real* a, const real* b, real x) noexcept nogil:
+cdef inline void dot_by_column(
+    const real* w, real intercept, const value* x, Py_ssize_t step, Py_ssize_t n,
+    real* scores, Py_ssize_t n_rows,
+) noexcept nogil:
+    """`dot` for up to TILE rows in Fortran order. It adds in the same order, for the same bits."""
+    cdef real[9][TILE] sums
+    cdef real* lane
+    cdef Py_ssize_t i, j
+    memset(sums, 0, sizeof(sums))
+    for j in range(n):
+        lane = sums[j % 8 if j < n - n % 8 else 8]
+        fetch(x + min(j + 4, n - 1) * step, n_rows * sizeof(value))
+        for i in range(n_rows):
+            lane[i] += w[j] * <real> x[j * step + i]
+    for i in range(n_rows):
+        scores[i] = ((sums[0][i] + sums[4][i]) + (sums[2][i] + sums[6][i])) + (
+            (sums[1][i] + sums[5][i]) + (sums[3][i] + sums[7][i])
+        ) + sums[8][i] + intercept
+
+
+cdef inline void add_vector(real* sums, const real* w, real x) noexcept nogil:
     if real is float:
-        add_floats(out, a, b, x)
+        add_floats(sums, w, x)
     else:
-        add_doubles(out, a, b, x)
+        add_doubles(sums, w, x)
 
 
 cdef inline void dot_block(
@@ -144,13 +185,10 @@ cdef inline void dot_block(
     cdef real[128] sums
     cdef Py_ssize_t i, v, lanes = VECTOR_BYTES // sizeof(real)
     for v in range(vectors):
-        add_vector(sums + v * lanes, intercepts + v * lanes, intercepts + v * lanes, 0)
+        memcpy(sums + v * lanes, intercepts + v * lanes, VECTOR_BYTES)
     for i in range(n):
         for v in range(vectors):
-            add_vector(
-                sums + v * lanes, sums + v * lanes, w + column(columns, i) * k + v * lanes,
-                <real> x[i],
-            )
+            add_vector(sums + v * lanes, w + column(columns, i) * k + v * lanes, <real> x[i])
     for v in range(vectors):
         memcpy(scores + v * lanes, sums + v * lanes, VECTOR_BYTES)
 
@@ -175,6 +213,28 @@ cdef inline void dots(
         else:
             dot_block(w + at, k, x, columns, n, intercepts + at, scores + at, 8)
         at += 8 * lanes
+
+
+cdef inline void dots_of_four(
+    const real* w, Py_ssize_t k, const value* x, Py_ssize_t stride, Py_ssize_t n,
+    const real* intercepts, real* scores,
+) noexcept nogil:
+    """`dots` for four dense rows, reading each weight once. Their scores lie k + SLACK apart."""
+    cdef real[128] sums
+    cdef Py_ssize_t i, v, lanes = VECTOR_BYTES // sizeof(real), at = 0
+    while at < k:
+        for v in range(8):  # two vectors for each row
+            memcpy(sums + v * lanes, intercepts + at + v % 2 * lanes, VECTOR_BYTES)
+        for i in range(n):
+            for v in range(8):
+                add_vector(
+                    sums + v * lanes, w + i * k + at + v % 2 * lanes, <real> x[v // 2 * stride + i]
+                )
+        for v in range(8):
+            memcpy(
+                scores + v // 2 * (k + SLACK) + at + v % 2 * lanes, sums + v * lanes, VECTOR_BYTES
+            )
+        at += 2 * lanes
 
 
 cdef inline void score_row(

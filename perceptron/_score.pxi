@@ -74,35 +74,79 @@ cdef bint score_unsettled(
 
 
 cdef Py_ssize_t score(
-    const Job* job, real* scores, real* intercepts, const value* x, const index* columns
+    const Job* job, real* scratch, real* intercepts, const value* x, const index* columns
 ) noexcept nogil:
     """Write each row's scores or best class. Stops at a row that is malformed or not finite."""
     cdef const Model* model = job.model
     cdef const real* w = <const real*> (job.settled if job.settled else model.w)
-    cdef Py_ssize_t i, c, n, k = model.n_scores
+    cdef Py_ssize_t i, c, n, batch, apart, k = model.n_scores, at = job.start
+    cdef bint ready = job.settled or not model.u
+    cdef bint by_four = sizeof(index) == sizeof(Dense) and ready and k > 16 and not job.order
+    cdef real* scores
     cdef int finite
     for c in range(k):
         if job.settled:
             intercepts[c] = w[model.n_features * k + c]
         else:
             intercepts[c] = intercept(model, w, <const real*> model.u, c)
-    for i in range(job.start, job.stop):
-        n = locate_checked(job.matrix, visited(job, i), &x, &columns)
+    while at < job.stop:
+        n = locate_checked(job.matrix, visited(job, at), &x, &columns)
         if n < 0:
-            return i
-        if job.settled or not model.u:
-            score_row(w, k, intercepts, x, columns, n, scores)
-        elif not score_unsettled(model, intercepts, x, columns, n, scores):
+            return at
+        if index is not Dense and job.stop - at > AHEAD:
+            fetch(<const char*> x + 4096, n * sizeof(value))
+            fetch(<const char*> columns + 2048, n * sizeof(index))
+        batch, apart = 1, k + SLACK
+        if job.matrix.step != 1:
+            batch, apart = min(job.stop - at, <Py_ssize_t> TILE), 1
+            dot_by_column(w, intercepts[0], x, job.matrix.step, n, scratch, batch)
+        elif by_four and at + 4 <= job.stop:
+            batch = 4
+            dots_of_four(w, k, x, job.matrix.stride, n, intercepts, scratch)
+        elif ready:
+            score_row(w, k, intercepts, x, columns, n, scratch)
+        elif not score_unsettled(model, intercepts, x, columns, n, scratch):
             return OUT_OF_MEMORY
-        finite = True  # a NaN or an infinity among the values always shows in the scores
-        for c in range(k):
-            finite &= scores[c] - scores[c] == 0
-        if not finite:
-            return i
-        if job.best:
-            job.best[i] = best_class(scores, k)
-        elif k == 1:
-            (<real*> job.out)[i] = scores[0]
-        else:
-            memcpy(<real*> job.out + i * k, scores, k * sizeof(real))
+        for i in range(batch):
+            scores = scratch + i * apart
+            finite = True  # a NaN or an infinity among the values always shows in the scores
+            for c in range(k):
+                finite &= scores[c] - scores[c] == 0
+            if not finite:
+                return at
+            if job.best:
+                job.best[at] = best_class(scores, k)
+            elif k == 1:
+                (<real*> job.out)[at] = scores[0]
+            else:
+                memcpy(<real*> job.out + at * k, scores, k * sizeof(real))
+            at += 1
     return job.stop
+
+
+cdef Py_ssize_t score_in_tiles(
+    const Job* job, real* scratch, real* intercepts, const value* x, const index* columns
+) noexcept nogil:
+    """`score` for dense rows whose values lie apart, as in Fortran order, without a whole copy."""
+    if job.model.n_scores == 1 and job.matrix.stride == 1 and (job.settled or not job.model.u):
+        return score(job, scratch, intercepts, x, columns)  # which can go down the columns
+    cdef Matrix tile = job.matrix[0]
+    cdef Job part = job[0]
+    cdef Py_ssize_t at = job.start, reached = 0
+    cdef Py_ssize_t size = min(job.stop - at, <Py_ssize_t> TILE) * tile.n_features
+    cdef value* values = <value*> malloc(size * sizeof(value) + 1)
+    if not values:
+        return OUT_OF_MEMORY
+    tile.values, tile.stride, tile.step = values, tile.n_features, 1
+    part.matrix, part.start, part.stop = &tile, 0, 0
+    while at < job.stop and reached == part.stop:
+        part.stop = min(job.stop - at, <Py_ssize_t> TILE)
+        if job.best:
+            part.best = job.best + at
+        else:
+            part.out = <real*> job.out + at * job.model.n_scores
+        copy_rows(job.matrix, at, at + part.stop, values)
+        reached = score(&part, scratch, intercepts, x, columns)
+        at += reached
+    free(values)
+    return OUT_OF_MEMORY if reached == OUT_OF_MEMORY else at

@@ -1,8 +1,6 @@
 """Epochs of training and passes of scoring, cut into kernel calls that keep Ctrl-C alive."""
 
-import os
 from collections.abc import Callable, Iterator
-from numbers import Integral
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,6 +9,7 @@ from numpy.typing import NDArray
 from perceptron._engine import Engine
 from perceptron._labels import Codes, Floats
 from perceptron._matrix import Rows
+from perceptron._threads import at_once, thread_count
 
 Order: TypeAlias = NDArray[np.int64]
 
@@ -68,18 +67,6 @@ def best_classes(engine: Engine, rows: Rows, n_jobs: int | None = None) -> Codes
     return best if engine.n_classes > 1 else np.zeros_like(best)
 
 
-def thread_count(n_jobs: int | None) -> int:
-    """None is one thread, -1 one for each CPU, -2 all but one, and so on."""
-    if n_jobs is None:
-        return 1
-    if not isinstance(n_jobs, Integral) or n_jobs == 0:
-        raise ValueError(f"n_jobs must be None or a whole number other than 0, got {n_jobs!r}")
-    if n_jobs > 0:
-        return int(n_jobs)
-    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, (cpus or 1) + 1 + int(n_jobs))
-
-
 def _rows_for(work: int, engine: Engine, rows: Rows) -> int:
     per_row = (rows.n_values // max(len(rows), 1) + 8) * max(engine.n_classes // 4, 1)
     return work // per_row + 1
@@ -101,12 +88,6 @@ def _fill(
     def write(start: int) -> None:
         engine.write_scores(rows, chosen, out, start, min(start + step, n_rows))
 
-    if threads == 1 or len(starts) <= 1:
-        for start in starts:
-            write(start)
-    else:
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(write, starts))
+    for first in range(0, len(starts), threads):
+        at_once(write, starts[first : first + threads])
     return out

@@ -13,30 +13,20 @@
 #define VECTOR_BYTES 16
 #endif
 
+/* sums += w * x, lane by lane */
 #if defined(__GNUC__) || defined(__clang__)
-#define VECTOR_STEP(real, out, a, b, expression)                         \
-    do {                                                                 \
-        real __attribute__((vector_size(VECTOR_BYTES))) first, second;   \
-        memcpy(&first, a, VECTOR_BYTES);                                 \
-        memcpy(&second, b, VECTOR_BYTES);                                \
-        first = expression;                                              \
-        memcpy(out, &first, VECTOR_BYTES);                               \
-    } while (0)
+#define ADD_VECTOR(real)                                      \
+    real __attribute__((vector_size(VECTOR_BYTES))) a, b;     \
+    memcpy(&a, sums, VECTOR_BYTES);                           \
+    memcpy(&b, w, VECTOR_BYTES);                              \
+    a += b * x;                                               \
+    memcpy(sums, &a, VECTOR_BYTES);
 #else
-#define VECTOR_STEP(real, out, a, b, expression)                         \
-    for (size_t lane = 0; lane < VECTOR_BYTES / sizeof(real); lane++) {  \
-        real first = (a)[lane], second = (b)[lane];                      \
-        (out)[lane] = expression;                                        \
-    }
+#define ADD_VECTOR(real) \
+    for (size_t lane = 0; lane < VECTOR_BYTES / sizeof(real); lane++) sums[lane] += w[lane] * x;
 #endif
 
-/* out = a + b * x, lane by lane */
-static inline void add_floats(float *out, const float *a, const float *b, float x) {
-    VECTOR_STEP(float, out, a, b, first + second * x);
-}
-
-static inline void add_doubles(double *out, const double *a, const double *b, double x) {
-    VECTOR_STEP(double, out, a, b, first + second * x);
-}
+static inline void add_floats(float *sums, const float *w, float x) { ADD_VECTOR(float) }
+static inline void add_doubles(double *sums, const double *w, double x) { ADD_VECTOR(double) }
 
 #endif

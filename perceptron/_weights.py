@@ -107,11 +107,14 @@ def pack(engine: Engine) -> tuple[dict[str, Any], Arrays]:
         used |= engine.u != 0
     places = np.flatnonzero(used)
     arrays = {
-        "places": places.astype(np.min_scalar_type(engine.w.size)),
         "w": engine.w.take(places),
         "biases": engine.biases.copy(),
         "counters": np.array(engine.counters),
     }
+    if 32 * len(places) > used.size:  # whichever is smaller
+        arrays["used"] = np.packbits(used)
+    else:
+        arrays["places"] = places.astype(np.min_scalar_type(used.size))
     if engine.u is not None:
         arrays["u"] = engine.u.take(places)
     if engine.scaling is not None:
@@ -136,7 +139,12 @@ def unpack(meta: dict[str, Any], arrays: Arrays, n_classes: int) -> Engine:
         factors[scaled] = stored_floats(arrays, "factors", scaled.shape, dtype, least=0)
         scaling = Scaling(factors, centred, stored_floats(arrays, "centres", centred.shape).copy())
     engine = Engine(n_features, n_classes, dtype, rule, scaling)
-    places = _places(arrays, "places", engine.w.size)
+    if "used" not in arrays:
+        places = _places(arrays, "places", engine.w.size)
+    elif arrays["used"].shape == ((engine.w.size + 7) // 8,):
+        places = np.flatnonzero(np.unpackbits(arrays["used"], count=engine.w.size).view(bool))
+    else:
+        raise ValueError(f"used does not have a bit for each of {engine.w.size} places")
     for name, target in (("w", engine.w), ("u", engine.u)):
         if target is not None:
             target.reshape(-1)[places] = stored_floats(arrays, name, places.shape, dtype)

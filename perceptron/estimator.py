@@ -26,7 +26,8 @@ from perceptron._linear import LinearModel
 from perceptron._matrix import Rows, one_row
 from perceptron._model import Model
 from perceptron._rows import MatrixLike, RowLike, as_rows, feature_names
-from perceptron._training import Examples, best_classes, one_pass, scores, thread_count
+from perceptron._threads import thread_count
+from perceptron._training import Examples, best_classes, one_pass, scores
 from perceptron._weights import Arrays
 
 

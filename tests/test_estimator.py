@@ -37,14 +37,18 @@ def test_fit_matches_the_oracle(every_build, layout, dtype, n_classes):
         np.testing.assert_allclose(model.decision_function(other), expected, atol=10 * tolerance)
 
 
-@pytest.mark.parametrize("n_classes", [*range(3, 36), 49, 64, 65, 150])
+@pytest.mark.parametrize("n_classes", [*range(2, 36), 49, 64, 65, 150])
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_every_class_count_scores_every_class(every_build, n_classes, dtype):
-    X, y = make_data(160, 7, n_classes)
+    X, y = make_data(160, 19, n_classes)
     model = Perceptron(max_iter=1).fit(X.astype(dtype), y)
     scores = model.decision_function(X)
-    np.testing.assert_allclose(scores, X @ model.coef_.T + model.intercept_, atol=1e-4)
-    np.testing.assert_array_equal(model.predict(X), scores.argmax(axis=1))
+    np.testing.assert_allclose(scores, (X @ model.coef_.T + model.intercept_).squeeze(), atol=1e-4)
+    np.testing.assert_array_equal(
+        model.predict(X), scores.argmax(axis=1) if n_classes > 2 else scores > 0
+    )
+    np.testing.assert_array_equal(model.decision_function(np.asfortranarray(X)[1:]), scores[1:])
+    np.testing.assert_array_equal(model.decision_one(X[5]), scores[5])
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])

@@ -172,8 +172,9 @@ def test_any_number_of_threads_predicts_the_same_bits():
         for found in pool.map(model.predict, [X] * 8):
             np.testing.assert_array_equal(found, expected.argmax(axis=1))
     X[[35_000, 20_000], 0] = np.nan
-    with pytest.raises(ValueError, match="row 20000 "):
-        model.predict(X)
+    for layout in (X, np.asfortranarray(X)):
+        with pytest.raises(ValueError, match="row 20000 "):
+            model.predict(layout)
 
 
 def test_threads_that_train_one_model_take_turns():

@@ -30,8 +30,6 @@ class TextModel:
     def pack(self) -> tuple[dict[str, Any], Arrays]:
         """As JSON and arrays."""
         meta, arrays = self.linear.pack()
-        del arrays["places"]  # a large share of the weights is in use, so a bit for each is smaller
-        arrays["used"] = np.packbits(self.linear.engine.w != 0)
         reader, arrays["scale"] = self.features
         arrays["keys"], arrays["spelling"] = reader.vocabulary.arrays()
         meta["word_ngrams"] = reader.words if any(reader.words) else None
@@ -41,11 +39,10 @@ class TextModel:
     @classmethod
     def unpack(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
         """Undo `pack`, trusting nothing."""
-        for name, dtype in (("keys", "uint64"), ("spelling", "uint8"), ("used", "uint8")):
+        for name, dtype in (("keys", "uint64"), ("spelling", "uint8")):
             if arrays[name].dtype.name != dtype or arrays[name].ndim != 1:
                 raise ValueError(f"{name} is not a list of {dtype}")
-        places = np.flatnonzero(np.unpackbits(arrays["used"]).view(bool))
-        linear = Model.unpack(meta, arrays | {"places": places})
+        linear = Model.unpack(meta, arrays)
         if len(linear.classes) < 2:
             raise ValueError("a text model needs at least two classes")
         vocabulary = Vocabulary(arrays["keys"], arrays["spelling"])

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from perceptron._training import thread_count
+from perceptron._threads import at_once, thread_count
 
 Result = TypeVar("Result")
 
@@ -23,13 +23,5 @@ def in_parts(
         n_parts = min(n_parts, int(ends[-1]) // CHARS_PER_THREAD)
     if n_parts <= 1:
         return [work(texts)]
-    from concurrent.futures import ThreadPoolExecutor
-
     cuts = np.searchsorted(ends, np.arange(1, n_parts) * (ends[-1] // n_parts))
-    first, *others = (texts[start:stop] for start, stop in pairwise([0, *cuts, len(texts)]))
-    pool = ThreadPoolExecutor(len(others))
-    try:
-        results = pool.map(work, others)
-        return [work(first), *results]
-    finally:
-        pool.shutdown(wait=False)  # Ctrl-C need not wait: the threads share nothing that changes
+    return at_once(work, [texts[start:stop] for start, stop in pairwise([0, *cuts, len(texts)])])

@@ -1,0 +1,39 @@
+"""Python threads over kernels that release the GIL."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from numbers import Integral
+from typing import Any, TypeVar
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """None is one thread, -1 one for each CPU, -2 all but one, and so on."""
+    if n_jobs is None:
+        return 1
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise ValueError(f"n_jobs must be None or a whole number other than 0, got {n_jobs!r}")
+    if n_jobs > 0:
+        return int(n_jobs)
+    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, (cpus or 1) + 1 + int(n_jobs))
+
+
+def at_once(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
+    """Work on each part in a thread of its own, this one included. The first error is raised."""
+    others = _pool(os.getpid()).map(work, parts[1:]) if len(parts) > 1 else ()
+    return [work(parts[0]), *others]
+
+
+@lru_cache(maxsize=1)
+def _pool(process: int) -> Any:
+    """Threads start when needed and then stay: starting one costs as much as scoring 5000 rows.
+
+    A forked process inherits none of them, so each process has its own pool.
+    """
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(max_workers=1024, thread_name_prefix="perceptron")
