@@ -199,7 +199,7 @@ cdef Py_ssize_t run_typed(
     const Job* job, real* _w, const value* x, const index* columns
 ) noexcept nogil:
     cdef Model* model = job.model
-    cdef Py_ssize_t result = job.stop, n, k = model.n_scores
+    cdef Py_ssize_t result = job.stop, n, sign, k = model.n_scores
     cdef Merged row
     cdef real* scores
     cdef real* intercepts
@@ -228,7 +228,8 @@ cdef Py_ssize_t run_typed(
         result = score(job, scores, intercepts, x, columns)
     else:
         n = locate(job.matrix, 0, &x, &columns)
-        update(model, intercepts, 0, 0, x, columns, n, 2 * job.labels[0] - 1, 0, model.counters.clock)
+        sign = 2 * job.labels[0] - 1
+        update(model, intercepts, 0, 0, x, columns, n, sign, 0, model.counters.clock)
         model.counters.clock += 1
     free(intercepts)
     return result
