@@ -106,6 +106,9 @@ class Saveable(Estimator):
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_turn"}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _turn=Turn())  # pickle's first protocols do not call __new__
+
 
 class Classifier(Saveable):
     """Scoring, and scikit-learn's tags and metadata routing, for a model with `predict`."""

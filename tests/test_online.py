@@ -33,6 +33,16 @@ def test_strings_are_features_and_weights_are_read_by_name():
     assert model.weights["clicks"] == {"maybe": 0, "no": 1.5, "yes": -1.5}
 
 
+def test_many_names_of_both_types_keep_their_own_weights():
+    names = [*range(-3, 500), 2**61 - 1, 2**64, 2**64 + 1, *map(str, range(500))]
+    model = DictPerceptron(average=False, margin=1e6)
+    for size, name in enumerate(names):
+        model.learn_one({name: 1 + size / 2048}, 0)
+        with pytest.raises(ValueError, match="continuous"):
+            model.learn_one({f"refused {size}": 1, name: 1}, 0.5)
+    assert dict(model.weights) == {name: -1 - size / 2048 for size, name in enumerate(names)}
+
+
 def test_only_learning_adds_names_and_only_up_to_the_limit():
     model = DictPerceptron(max_features=3)
     model.learn_one({"a": 1, "b": 1}, 0)

@@ -108,6 +108,12 @@ def test_the_small_variants_pickle_and_copy(duplicate):
     np.testing.assert_array_equal(duplicate(block).fit(*parts), block.fit(*parts))
 
 
+def test_the_oldest_pickle_protocol_gives_a_model_that_trains_on():
+    model = Perceptron().fit(X, y)
+    twin = pickle.loads(pickle.dumps(model, protocol=0))
+    assert same_bits(twin.partial_fit(X, y), model.partial_fit(X, y))
+
+
 def test_a_pickle_names_no_compiled_class():
     dumped = pickle.dumps(Perceptron().fit(X, y))
     assert b"perceptron._core" not in dumped

@@ -191,6 +191,18 @@ def test_threads_that_train_one_model_take_turns():
     assert same_bits(shared, alone)
 
 
+def test_single_rows_wait_for_a_batch_in_another_thread():
+    X, y = make_data(20_000)
+    model = Perceptron().partial_fit(X, y)
+    with ThreadPoolExecutor(1) as pool:
+        batches = [pool.submit(model.partial_fit, X, y) for _ in range(20)]
+        singles = 0
+        while not batches[-1].done():
+            model.learn_one(X[0], y[0])
+            singles += 1
+    assert model._model.engine.counters[1] == 21 * len(X) + singles
+
+
 def test_ctrl_c_stops_fit_in_mid_epoch_and_keeps_the_earlier_model(monkeypatch):
     X, y = make_data(noise=0.5)
     model, twin = Perceptron().fit(X, y), Perceptron().fit(X, y)

@@ -1,0 +1,61 @@
+"""Asks for memory before the kernels need it. Changes no result. Part of _core.pyx."""
+
+cdef enum:
+    AHEAD = 16  # rows
+    SHORT = 128  # values in a row
+    LARGE = 1 << 17  # values in the data, from which prefetching it pays
+    WIDE = 1 << 19  # and weights
+
+
+cdef inline bint is_wide(const Model* model) noexcept nogil:
+    """Whether the weights are too many for the CPU's caches."""
+    return model.n_features * model.n_scores > WIDE
+
+
+cdef inline void look_ahead(
+    const Job* job, Py_ssize_t at, const real* w, const value* x, const index* columns
+) noexcept nogil:
+    """Prefetch what coming rows need: training waits on memory, not on arithmetic."""
+    cdef const Matrix* matrix = job.matrix
+    cdef Py_ssize_t i, n
+    if at + 2 * AHEAD >= job.stop:
+        return
+    i = visited(job, at + 2 * AHEAD)
+    prefetch(job.labels + i)
+    prefetch(job.norms + i)
+    if job.weights:
+        prefetch(job.weights + i)
+    if index is not Dense:
+        prefetch(<const char*> matrix.indptr + i * (8 if matrix.long_indptr else 4))
+    n = locate(matrix, visited(job, at + AHEAD), &x, &columns)
+    fetch(x, n * sizeof(value))
+    if index is not Dense:
+        fetch(columns, n * sizeof(index))
+        fetch_weights(job, at + AHEAD // 2, w, x, columns)
+
+
+cdef inline void fetch_weights(
+    const Job* job, Py_ssize_t at, const real* w, const value* x, const index* columns
+) noexcept nogil:
+    """For short rows and two classes. With more of either, the misses overlap by themselves."""
+    cdef const real* u = <const real*> job.model.u
+    cdef Py_ssize_t i, n
+    if index is not Dense and job.model.n_scores == 1 and is_wide(job.model):
+        n = locate(job.matrix, visited(job, at), &x, &columns)
+        for i in range(n if n <= SHORT else 0):
+            prefetch(w + column(columns, i))
+            if u:
+                prefetch(u + column(columns, i))
+
+
+cdef inline void fetch_lags(
+    const Model* model, const real* u, Py_ssize_t gains, Py_ssize_t loses,
+    const index* columns, Py_ssize_t n,
+) noexcept nogil:
+    """What an update needs of u, where `fetch_weights` has left it: all at once, misses overlap."""
+    cdef Py_ssize_t i, k = model.n_scores
+    if index is not Dense and u and is_wide(model) and (k > 1 or n > SHORT):
+        for i in range(n):
+            prefetch(u + column(columns, i) * k + gains)
+            if k > 1:
+                prefetch(u + column(columns, i) * k + loses)
