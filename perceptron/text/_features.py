@@ -79,7 +79,7 @@ def learn(
 
     With `every_word`, single words are exempt from `min_df`.
     """
-    words, chars = check_sizes(word_ngrams, _resolve_auto(char_ngrams, texts))
+    words, chars = check_sizes(word_ngrams, _resolve_auto(word_ngrams, char_ngrams, texts))
     min_df = check_count("min_df", min_df)
     if max_features is not None:
         check_count("max_features", max_features)
@@ -121,9 +121,11 @@ def _sizes(name: str, setting: Any) -> Sizes:
     )
 
 
-def _resolve_auto(char_ngrams: Any, texts: tuple[str, ...]) -> Any:
+def _resolve_auto(word_ngrams: Any, char_ngrams: Any, texts: tuple[str, ...]) -> Any:
     if not (isinstance(char_ngrams, str) and char_ngrams == "auto"):
         return char_ngrams
+    if word_ngrams is None:
+        return AUTO_CHARS
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
     mostly_short = 2 * np.count_nonzero(lengths <= SHORT_TEXT) >= len(texts)
     return AUTO_CHARS if mostly_short and lengths.sum() <= SMALL_CORPUS else None

@@ -23,7 +23,7 @@ class TextVectorizer(Estimator):
     word_ngrams : (int, int) or None
         The fewest and most tokens in a feature. Punctuation marks and emoji are tokens.
     char_ngrams : (int, int), None or "auto"
-        The same for characters; "auto" is (2, 4) for short texts, and otherwise None.
+        The same for characters; "auto" is (2, 4) for short texts or without words, else None.
     min_df : int
         Keep only features that occur in at least this many texts.
     max_features : int or None

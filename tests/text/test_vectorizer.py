@@ -66,6 +66,12 @@ def test_only_short_texts_get_character_ngrams():
     assert not has_chars(["short", "long " * 100, "longer " * 100])
 
 
+def test_without_words_long_texts_get_character_ngrams_too():
+    texts = ["a long text " * 50, "another one " * 50]
+    named = TextVectorizer(word_ngrams=None, char_ngrams=(2, 4))
+    assert_same(TextVectorizer(word_ngrams=None).fit_transform(texts), named.fit_transform(texts))
+
+
 def test_empty_and_unknown_texts_are_rows_of_zeros():
     vectorizer = TextVectorizer().fit(["abc", ""])
     assert vectorizer.transform(["", " ", "xyz"]).nnz == 0
