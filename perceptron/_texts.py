@@ -6,10 +6,6 @@ from itertools import repeat
 
 def as_texts(texts: Iterable[str], what: str = "text") -> tuple[str, ...]:
     """Take the texts in iteration order, and refuse anything that is not a string."""
-    if isinstance(texts, str | bytes):
-        raise TypeError(
-            f"expected a list of {what}s, but got one {type(texts).__name__}; pass [text]"
-        )
     # Iterating over a table or a mapping would quietly give its column names.
     if isinstance(texts, Mapping) or len(getattr(texts, "shape", ())) > 1:
         raise TypeError(
@@ -17,7 +13,12 @@ def as_texts(texts: Iterable[str], what: str = "text") -> tuple[str, ...]:
         )
     # Arrays and Series make a list many times faster than they iterate.
     to_list = getattr(texts, "tolist", None) or getattr(texts, "to_list", None)
-    checked = tuple(to_list() if to_list else texts)
+    texts = to_list() if to_list else texts
+    if isinstance(texts, str | bytes):
+        raise TypeError(
+            f"expected a list of {what}s, but got one {type(texts).__name__}; pass [text]"
+        )
+    checked = tuple(texts)
     if not all(map(isinstance, checked, repeat(str))):
         row, value = next((i, t) for i, t in enumerate(checked) if not isinstance(t, str))
         raise TypeError(

@@ -108,6 +108,8 @@ class TextClassifier(Classifier):
         validation: tuple[Iterable[str], Any] | None = None,
     ) -> Self:
         """Train from zero. With `validation=(texts, labels)`, keep the epoch that scores best."""
+        if isinstance(texts, set | frozenset):
+            raise TypeError("a set has no order in which to pair texts with labels; pass a list")
         texts = as_texts(texts)
         if not texts:
             raise ValueError("there are no texts to learn from")

@@ -200,6 +200,7 @@ def test_verbose_shows_the_epochs(capsys):
     ("call", "error", "message"),
     [
         (lambda m: m.fit("text", "ab"), TypeError, "one str"),
+        (lambda m: m.fit({"a", "b"}, [0, 1]), TypeError, "a set has no order"),
         (lambda m: m.fit(["a", None], [0, 1]), TypeError, "row 1 is None"),
         (lambda m: m.fit(["a", "b"], [0, 1, 1]), ValueError, "2 rows but 3 labels"),
         (lambda m: m.fit(["a", "b"], [1, 1]), ValueError, "one class"),

@@ -98,6 +98,7 @@ def test_survives_pickling(corpus):
     ("texts", "message"),
     [
         ("one text", r"one str; pass \[text\]"),
+        (np.array("one text"), "one str"),
         (["a", None], "row 1 is None"),
         (pd.Series(["a", "b", np.nan]), "row 2 is nan"),
         ([b"bytes"], r"row 0 is b'bytes' \(bytes\)"),
