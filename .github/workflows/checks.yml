@@ -18,7 +18,7 @@ jobs:
         with:
           python-version: "3.11" # the oldest NumPy and SciPy that we declare have wheels for it
       - run: bash .ci/run
-      - run: bash .ci/run routes old_cpu clang
+      - run: bash .ci/run oldest routes old_cpu clang
       - uses: actions/upload-artifact@v6
         with:
           name: sdist
