@@ -9,7 +9,7 @@ from perceptron._job cimport Matrix
 cdef class Rows:
     cdef Matrix matrix
     cdef Py_ssize_t n_rows
-    cdef readonly cnp.ndarray values, columns, indptr
+    cdef readonly cnp.ndarray values, indices, indptr
     cdef int64_t[2] ends  # the indptr of a single row
     cdef public bint checked  # `measure` has passed every row, so training may trust them
 

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 @final
 class Rows:
     values: NDArray[Any]
-    columns: NDArray[Any] | None
+    indices: NDArray[Any] | None
     indptr: NDArray[Any] | None
     checked: bool
     def __len__(self) -> int: ...

@@ -62,7 +62,7 @@ cdef class Rows:
                     f"row {row} runs from {start} to {stop}, but indptr must not fall, "
                     f"nor leave the {self.matrix.n_values} stored values"
                 )
-            values, columns = self.values[start:stop], self.columns[start:stop]
+            values, columns = self.values[start:stop], self.indices[start:stop]
         for column in columns[(columns < 0) | (columns >= n_features)]:
             raise ValueError(
                 f"row {row} has column {column}, "
@@ -112,7 +112,7 @@ cdef Rows sparse_row(cnp.ndarray columns, cnp.ndarray values, Py_ssize_t n_featu
     if columns.shape[0] != values.shape[0]:
         raise ValueError(f"there are {columns.shape[0]} indices but {values.shape[0]} values")
     cdef Rows rows = view(values, 1, n_features)
-    rows.columns = columns
+    rows.indices = columns
     rows.matrix.layout = CSR32 if cnp.PyArray_ITEMSIZE(columns) == 4 else CSR64
     rows.matrix.columns = cnp.PyArray_DATA(columns)
     rows.ends[1] = values.shape[0]

@@ -34,7 +34,7 @@ def as_rows(X: MatrixLike) -> Rows:
 
 def feature_names(X: MatrixLike) -> NDArray[np.object_] | None:
     """A frame's column names, if they are all strings."""
-    names = [] if type(X) is Rows else list(getattr(X, "columns", ()))
+    names = list(getattr(X, "columns", ()))
     if names and all(isinstance(name, str) for name in names):
         return np.array(names, dtype=object)
     return None

@@ -73,8 +73,8 @@ def deal(X: Any, y: Any, block: int, n_shards: int) -> tuple[Any, ...]:
         norms = squared_norms(rows)
         labels, codes = distinct(y, len(rows))
     matrix: Any = rows.values
-    if rows.columns is not None and rows.indptr is not None:
-        matrix = sparse.csr_array((matrix, rows.columns, rows.indptr), (len(rows), rows.n_features))
+    if rows.indices is not None and rows.indptr is not None:
+        matrix = sparse.csr_array((matrix, rows.indices, rows.indptr), (len(rows), rows.n_features))
     pieces = [Shard(matrix, norms, codes)]
     if n_shards > 1:
         lined_up = np.argsort(codes.astype(np.min_scalar_type(len(labels))), kind="stable")

@@ -331,7 +331,7 @@ def training_rows(X: MatrixLike) -> Rows:
 
 
 def _matching_rows(X: MatrixLike, n_features: int, names: NDArray[np.object_] | None) -> Rows:
-    if names is not None and type(X) is not Rows and hasattr(X, "columns"):
+    if names is not None and hasattr(X, "columns"):
         _check_names(list(X.columns), names)
     rows = as_rows(X)
     if rows.n_features != n_features:

@@ -223,6 +223,7 @@ def test_verbose_shows_a_bar_with_the_validation_score(capsys):
     "setting",
     [
         {"margin": -1},
+        {"margin": 10**400},
         {"margin": np.nan},
         {"max_iter": 0},
         {"max_iter": 2.5},
