@@ -43,11 +43,13 @@ class Table(Reader):
     def _read_top(self, options: Options, model: Trained | None) -> list[Record]:
         """Move past any title and header, and return a sample of the rows."""
         records: list[Record] = []
+        after = [1]  # The line that follows no record, one record, and so on.
         reader, line = self.dialect.reader(_lines(self.source.sample())), 1
         with suppress(csv.Error):  # The sample may end inside a row. Faults show on reading.
             for cells in reader:
                 if any(cells := [cell.strip() for cell in cells[: MAX_COLUMNS + 1]]):
                     records.append(Record(line, cells))
+                    after.append(reader.line_num + 1)
                 line = reader.line_num + 1
         if len(records) < 2 and line <= reader.line_num:
             raise self.source.error(f"a quote is out of place; mend it, or {NO_QUOTES}", line)
@@ -67,7 +69,7 @@ class Table(Reader):
         body = records[n_titles + has_header :]
         if not body and not model:
             raise self.source.error("the file has a header, but no rows")
-        while self.source.line < (body[0].line if body else line):
+        while self.source.line < after[n_titles + has_header]:
             self.source.readline()
         return body
 
@@ -160,7 +162,9 @@ class Table(Reader):
                         f"quotes join lines that look like rows; {NO_QUOTES}, or else --quote '\"'"
                     )
                     raise self.source.error(fault, first + done)
-            if any(cells := [cell.strip() for cell in cells]):
+            # In a table of one column, CSV writers mark an empty cell with a pair of quotes.
+            is_empty_cell = len(cells) == len(self.columns) == 1 and lines[done].strip()
+            if any(cells := [cell.strip() for cell in cells]) or is_empty_cell:
                 yield self._checked(Record(first + done, cells))
 
     def _checked(self, record: Record) -> Record:

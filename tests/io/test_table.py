@@ -227,3 +227,11 @@ def test_a_label_that_is_also_a_common_name_is_no_header(read):
 def test_a_file_without_usable_rows_is_refused(read, content):
     with pytest.raises(FileError):
         read(content, format="table")
+
+
+@pytest.mark.parametrize("header", [[], [["text"]]])
+def test_an_empty_text_in_a_table_of_one_column_is_a_row(read, header):
+    texts = ["", "win a prize", "", "see you soon", ""]
+    content = saved([*header, *([text] for text in texts)]) + "\n"
+    trained = read(saved([["label", "text"], *TEXT_ROWS]))
+    assert read(content, "new.csv", after=trained, need_labels=False).features == texts
