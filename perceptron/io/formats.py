@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from perceptron.io.dialect import MOST_TITLE_LINES
 from perceptron.io.header import name_key
 from perceptron.io.lines import PREFIX, Lines
 from perceptron.io.options import Options, Trained
@@ -103,9 +104,11 @@ def _is_table(source: Source, lines: list[str], model: Trained) -> bool:
         return True
     rows = [[cell.strip(" \"'") for cell in CELL_BREAK.split(line)] for line in lines]
     names = {name_key(model.layout.names[i]) for i in model.layout.features} - {""}
+    is_wide = 2 * sum(len(cells) > 1 for cells in rows) > len(rows)
+    headers = rows[: MOST_TITLE_LINES if is_wide else 1]  # A title may stand above it.
     labelled = sum(len(cells) > 1 and not model.classes.isdisjoint(cells) for cells in rows)
     return (
-        not names.isdisjoint(map(name_key, rows[0]))
+        any(name_key(cell) in names for cells in headers for cell in cells)
         or 2 * labelled > len(rows)
         or all("\t" in line.strip() for line in lines)
     )

@@ -57,7 +57,14 @@ def test_a_model_finds_its_numbers_with_or_without_labels(read, content):
 
 
 @pytest.mark.parametrize(
-    "content", ['body\n"so, yes"\n', 'id,body\n7,"so, yes"\n', "ham\tso, yes\n", "so, yes\n"]
+    "content",
+    [
+        'body\n"so, yes"\n',
+        'id,body\n7,"so, yes"\n',
+        "New mail\n\nid\tbody\n7\tso, yes\n",
+        "ham\tso, yes\n",
+        "so, yes\n",
+    ],
 )
 def test_a_model_finds_its_text_with_or_without_labels(read, content):
     trained = read(MAIL, text=["body"])
