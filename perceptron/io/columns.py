@@ -172,9 +172,11 @@ def _texts(columns: list[Column], options: Options) -> list[Column]:
 def _usable(columns: list[Column], options: Options) -> list[Column]:
     """Leave out what is ignored or empty, and the unnamed index that pandas and R write."""
     skipped = {*_loose_ends(columns), *(find_column(columns, name) for name in options.ignore)}
-    first, *rest = columns
-    if not first.name and any(column.name for column in rest) and len(first.values) == first.count:
-        skipped.update([first] if first.mostly(str.isdigit) else [])
+    first, n_named = columns[0], sum(bool(column.name) for column in columns)
+    # The index of joined frames repeats. Beside one named column, such numbers may be the labels.
+    is_index = n_named > 1 or (n_named == 1 and len(first.values) == first.count)
+    if is_index and not first.name and first.mostly(str.isdigit):
+        skipped.add(first)
     return [column for column in columns if column.values and column not in skipped]
 
 

@@ -88,8 +88,11 @@ def find_header(
     if header is False:
         return 0, False
     columns = describe_columns(None, records)
+    unnamed_frame = ["", *map(str, range(len(columns) - 1))]  # The header that pandas gives it.
     top: list[list[str]] = []  # What comes before the first row that is surely data.
     for _, cells in records[:MOST_TITLE_LINES]:
+        if len(cells) > 2 and cells == unnamed_frame and columns[0].mostly(str.isdigit):
+            return len(top), True
         is_data = _has_label(cells, columns, classes, records) and _count_names(cells, names) < 2
         if is_data or _has_numbers(cells, columns, names):
             break

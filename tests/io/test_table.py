@@ -1,6 +1,7 @@
 import csv
 import io
 
+import pandas
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -37,6 +38,7 @@ WAYS_TO_SAVE = {
     "empty columns": lambda rows: saved([["", row[0], "", *row[1:], ""] for row in rows]),
     "spaces": lambda rows: saved([[f" {cell} " for cell in row] for row in rows]),
     "capitals": lambda rows: saved([[name.upper() for name in rows[0]], *rows[1:]]),
+    "repeating index": lambda rows: saved([[i % 5 if i else "", *r] for i, r in enumerate(rows)]),
     "pandas index": lambda rows: saved([[i or "", *row] for i, row in enumerate(rows)]),
 }
 
@@ -235,3 +237,9 @@ def test_an_empty_text_in_a_table_of_one_column_is_a_row(read, header):
     content = saved([*header, *([text] for text in texts)]) + "\n"
     trained = read(saved([["label", "text"], *TEXT_ROWS]))
     assert read(content, "new.csv", after=trained, need_labels=False).features == texts
+
+
+@pytest.mark.parametrize(("rows", "features"), [(NUMBER_ROWS, NUMBERS), (TEXT_ROWS, TEXTS)])
+def test_a_frame_without_column_names_is_read_as_pandas_saves_it(read, rows, features):
+    found = read(pandas.DataFrame(rows).to_csv(), label="0")
+    assert (found.features, found.labels) == (features, LABELS)
