@@ -134,6 +134,9 @@ def _say_counts(labels: Labelled, width: int | None) -> None:
     say(f"labels: {len(rows)}", *aligned(rows[:MOST_LABELS_SHOWN]))
     if len(rows) > MOST_LABELS_SHOWN:
         say(f"  and {len(rows) - MOST_LABELS_SHOWN} more")
+    once = [str(label) for label, count in zip(labels.classes, counts, strict=True) if count == 1]
+    if len(once) == 1 and len(labels.codes) >= 10:
+        say(f"note: only one row has the label {shown(once[0])}; remove it if it is not data")
     first_of: dict[str, str] = {}
     for name in map(str, labels.classes):
         if (first := first_of.setdefault(name_key(name), name)) != name:

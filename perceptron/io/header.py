@@ -178,7 +178,8 @@ def _is_header(source: Source, records: list[Record], classes: Collection[str]) 
     # The share of labels that occur once is the chance that a row has a label of its own.
     singles = [[*c.values.values()].count(1) / c.count for _, c in over_words if c.repeating]
     chance = min(singles, default=1)
-    surely_new = chance == 0 and len(body) >= 20 and not classes
+    is_new = chance == 0 and not classes
+    surely_new = is_new and len(body) >= 20
     like_names = all(
         NAME_LIKE.fullmatch(cell)
         and (surely_new or " " not in cell)
@@ -189,6 +190,7 @@ def _is_header(source: Source, records: list[Record], classes: Collection[str]) 
         return True
     if (
         surely_new
+        or (is_new and len(body) >= 6 and all(NAME_LIKE.fullmatch(cell) for cell, _ in over_words))
         or (like_names and any(column.wordy for _, column in over_words))
         or 2 * sum(over_numbers) > len(over_numbers)
         or (len(cells) > 3 and cells[:-1] == [str(i) for i in range(len(cells) - 1)])

@@ -56,6 +56,15 @@ def test_it_says_what_it_read(cli, mail):
     assert f"ham {mail.labels.count('ham')} spam {mail.labels.count('spam')}" in said
 
 
+@pytest.mark.parametrize("row", ["BODY,KIND", "Exported on 3 May,by Ann"])
+def test_a_stray_header_or_footer_is_pointed_out(cli, mail, row):
+    assert "note" not in cli("train", "mail.csv", "-o", "model")
+    with open("mail.csv", "a") as file:
+        file.write(row)
+    said = cli("train", "mail.csv", "-o", "model")
+    assert f"only one row has the label {row.split(',')[1]!r}" in said
+
+
 def test_validation_keeps_the_best_epoch(cli, numbers):
     Path("held.svm").write_text("1 0:1 1:1 9:5\n-1 0:-1\n-1 2:1\n1 3:1\n")
     said = cli("train", "rows.svm", "-o", "model", "--validate", "held.svm")

@@ -243,3 +243,8 @@ def test_an_empty_text_in_a_table_of_one_column_is_a_row(read, header):
 def test_a_frame_without_column_names_is_read_as_pandas_saves_it(read, rows, features):
     found = read(pandas.DataFrame(rows).to_csv(), label="0")
     assert (found.features, found.labels) == (features, LABELS)
+
+
+def test_the_header_of_a_small_table_is_not_learned_as_a_row(read):
+    with pytest.raises(FileError, match=r"line 1: .*--header or --no-header"):
+        read("Ticket type,What they wrote\n" + saved(TEXT_ROWS))
