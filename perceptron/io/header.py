@@ -94,7 +94,8 @@ def find_header(
         if len(cells) > 2 and cells == unnamed_frame and columns[0].mostly(str.isdigit):
             return len(top), True
         is_data = _has_label(cells, columns, classes, records) and _count_names(cells, names) < 2
-        if is_data or _has_numbers(cells, columns, names):
+        may_be_title = len(cells) == 1 < len(columns)
+        if not may_be_title and (is_data or _has_numbers(cells, columns, names)):
             break
         top.append(cells)
     wide = sum(column.filled > 0.5 for column in columns) > 1

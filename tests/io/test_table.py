@@ -31,6 +31,8 @@ WAYS_TO_SAVE = {
     "single quotes": lambda rows: saved(rows, quotechar="'", quoting=csv.QUOTE_NONNUMERIC),
     "windows": lambda rows: "\ufeff" + saved(rows, lineterminator="\r\n").rstrip(),
     "title": lambda rows: "Report, March\n\n" + saved(rows),
+    "a year as title": lambda rows: "2024\n" + saved(rows),
+    "a label as title": lambda rows: "spam\n" + saved(rows),
     "padded title": lambda rows: saved([["Report", ""], ["", ""], *rows]),
     "title, no header": lambda rows: "Report\n\n" + saved(rows[1:]),
     "sep line": lambda rows: "sep=;\n" + saved(rows, delimiter=";"),
