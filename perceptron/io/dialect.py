@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,6 +25,10 @@ class Dialect(NamedTuple):
 
     def reader(self, lines: Iterable[str]) -> "Reader":
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+        if self.quote:  # Strict reading would refuse the spaces after a closing quote.
+            quote, delimiter = re.escape(self.quote), re.escape(self.delimiter)
+            spaces = re.compile(rf"{quote}(?<![\\{quote}]{quote}) +(?=[{delimiter}\n])")
+            lines = map(partial(spaces.sub, lambda _: self.quote), lines)
         return csv.reader(
             lines,
             delimiter=self.delimiter,
@@ -92,7 +97,7 @@ def _quotes_whole_cells(sample: str, delimiter: str, quote: str, spanning: bool)
         return False
     edge = re.escape(delimiter) + r"\n"
     inside = f"[^{quote}]" if spanning else rf"[^{quote}\n]"
-    cell = rf"(?<![^{edge}]) *+{quote}(?:{inside}++|{quote}{quote})*+{quote}(?=[{edge}])"
+    cell = rf"(?<![^{edge}]) *+{quote}(?:{inside}++|{quote}{quote})*+{quote} *(?=[{edge}])"
     *between, last = re.split(cell, sample)
     # The sample may end inside a cell that spans lines.
     stray = sum(part.count(quote) for part in between) + (not spanning and quote in last)

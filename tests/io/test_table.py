@@ -39,6 +39,10 @@ WAYS_TO_SAVE = {
     "empty rows": lambda rows: saved([[], *rows[:3], ["", ""], [" "], *rows[3:], [""] * 5]),
     "empty columns": lambda rows: saved([["", row[0], "", *row[1:], ""] for row in rows]),
     "spaces": lambda rows: saved([[f" {cell} " for cell in row] for row in rows]),
+    "spaces around quotes": lambda rows: "".join(
+        " , ".join(saved([[cell]], quoting=csv.QUOTE_ALL).strip() for cell in row) + " \n"
+        for row in rows
+    ),
     "capitals": lambda rows: saved([[name.upper() for name in rows[0]], *rows[1:]]),
     "repeating index": lambda rows: saved([[i % 5 if i else "", *r] for i, r in enumerate(rows)]),
     "pandas index": lambda rows: saved([[i or "", *row] for i, row in enumerate(rows)]),
