@@ -11,15 +11,22 @@ from perceptron._factorize import factorize
 from perceptron._labels import Codes
 
 # +1, 1 and 1.0 are one number. 007 is a name, and 1,000 may be a thousand.
-WHOLE_NUMBER = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,14}))(?:,00?|\.0*(?:[eE]\+?0+)?)?")
+NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]*)(?:,00?|\.0*|\.[0-9]+[eE]\+?[0-9]+)?")
 
 Spelled = list[str] | NDArray[np.float64]
 
 
+def _whole_number(name: str) -> int | None:
+    if not NUMBER.fullmatch(name):
+        return None
+    number = float(name.replace(",", "."))
+    return int(number) if number.is_integer() and abs(number) < 1e15 else None
+
+
 def as_class(name: str, numbered: bool) -> int | str:
     """The class that a label names, in a model whose classes are `numbered` or not."""
-    whole = WHOLE_NUMBER.fullmatch(name) if numbered else None
-    return int(whole[1]) if whole else unicodedata.normalize("NFC", name)
+    whole = _whole_number(name) if numbered else None
+    return unicodedata.normalize("NFC", name) if whole is None else whole
 
 
 def spellings_of(labels: Spelled) -> tuple[list[str], Codes]:
@@ -56,7 +63,7 @@ class LabelList:
     def finish(self, numbered: bool | None = None) -> Labelled:
         """By default the classes are numbers if every label is a whole number."""
         if numbered is None:
-            numbered = all(map(WHOLE_NUMBER.fullmatch, self._code_of))
+            numbered = None not in map(_whole_number, self._code_of)
         named = [as_class(name, numbered) for name in self._code_of]
         classes = sorted(set(named), key=lambda label: (isinstance(label, str), label))
         place = {label: i for i, label in enumerate(classes)}
