@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from perceptron.io.header import LABEL_NAMES, Column, name_key
+from perceptron.io.labels import as_class
 from perceptron.io.options import Layout, Options, Trained
 from perceptron.io.source import shown
 
@@ -111,6 +112,12 @@ def _match(columns: list[Column], options: Options, model: Trained, need_label: 
     elif saved.names and not options.ignore:
         kept = columns if len(columns) == len(saved.names) else usable
         label, features = _by_position(kept, saved, label)
+        # With an id in front and no label, every feature would be taken from the wrong column.
+        if not (need_label or is_text or options.label) and _is_no_label(label, features, model):
+            raise ColumnError(
+                f"{label} stands where the label did, but holds no label of the model; "
+                "name it with --label, or leave out an extra column with --ignore"
+            )
     elif is_text:
         label, features, _ = _choose(columns, options, need_label)
     else:
@@ -125,6 +132,14 @@ def _match(columns: list[Column], options: Options, model: Trained, need_label: 
             f"{listed(others)}; sort them out with --label and --ignore"
         )
     return label, features, is_text
+
+
+def _is_no_label(label: Column | None, features: list[Column], model: Trained) -> bool:
+    """Tell whether a column that comes after a feature has various numbers, but no class."""
+    if not label or not label.numeric or all(label.index < column.index for column in features):
+        return False
+    names = {str(as_class(value, True)) for value in label.values}
+    return len(names) > 1 and model.classes.isdisjoint({*names, *label.values})
 
 
 def find_column(columns: list[Column], name: str) -> Column:

@@ -91,3 +91,11 @@ def test_text_and_label_may_change_places_without_a_header(read):
 def test_a_file_that_does_not_fit_the_model_is_refused(read, content, fault):
     with pytest.raises(FileError, match=fault):
         read(content, after=read(WINE, label="quality"))
+
+
+def test_an_id_in_front_does_not_shift_the_features(read):
+    trained, content = read(WINE, label="quality"), "101,0.5,2\n102,0.7,3\n"
+    with pytest.raises(FileError, match=r"column 3 stands where the label did.*--ignore"):
+        read(content, after=trained, need_labels=False)
+    found = read(content, after=trained, need_labels=False, ignore=["1"])
+    assert found.features == [[0.5, 2], [0.7, 3]]
