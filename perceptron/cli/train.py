@@ -43,7 +43,8 @@ def train(args: Namespace) -> None:
     try:
         model.fit(X, labels.array(), validation=validation)
     except ValueError as error:
-        raise reader.source.error(str(error)) from None
+        name = args.validate if "validation" in str(error) else reader.source.name
+        raise FileError(f"{name}: {error}") from None
     if validation:
         measure = "AUC" if len(labels.classes) == 2 else "accuracy"
         say(f"kept: epoch {model.best_iter_}, {measure} {max(model.validation_scores_):.4f}")

@@ -74,6 +74,12 @@ def test_validation_keeps_the_best_epoch(cli, numbers):
     np.testing.assert_array_equal(perceptron.load("model").coef_, expected.coef_)
 
 
+def test_a_fault_in_the_validation_labels_names_that_file(cli, numbers):
+    Path("held.svm").write_text("1 0:1\n0 1:1\n")
+    message = cli("train", "rows.svm", "-o", "model", "--validate", "held.svm", status=1)
+    assert message.startswith("perceptron: held.svm: ")
+
+
 def test_an_encoding_holds_for_its_file_only(cli):
     rows = "sí\tcon café\nno\tsin té\n" * 5
     Path("old.tsv").write_bytes(rows.encode("latin-1"))
