@@ -65,7 +65,7 @@ class Source:
     def sample(self) -> str:
         """Return some lines from here on to guess from, without moving on."""
         self._refill()
-        while not self._live and self._end - self.line < SAMPLE_LINES:
+        while self._end - self.line < SAMPLE_LINES and (not self._live or self._block.isspace()):
             if len(self._block) > SAMPLE_SIZE or not (more := next(self._blocks, "")):
                 break
             self._block += more

@@ -4,6 +4,7 @@ import sys
 import threading
 import tracemalloc
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas
@@ -128,3 +129,12 @@ def test_an_svmlight_run_imports_no_heavy_library(numbers):
     subprocess.run(
         [sys.executable, "-c", f"import sys; sys.path[0] = {str(root)!r}; {script}"], check=True
     )
+
+
+def test_an_empty_first_line_of_a_pipe_does_not_decide_the_format(cli, monkeypatch):
+    Path("rows.csv").write_text("x,y,label\n1,0,a\n0,1,b\n")
+    cli("train", "rows.csv", "-o", "model")
+    Path("new").write_text("\n" * 4 + "0,2\n")
+    monkeypatch.setattr("perceptron.io.source.BLOCK", 4)
+    monkeypatch.setattr("perceptron.io.source.stat", SimpleNamespace(S_ISREG=lambda mode: False))
+    assert cli("predict", "model", "new") == "b\n"
