@@ -165,3 +165,13 @@ def test_progress_shows_on_a_terminal_only(numbers, capsys, monkeypatch):
     perceptron.cli.run(["train", "rows.svm", "-o", "model"])
     assert "epoch" in capsys.readouterr().err
     assert not perceptron.load("model").verbose
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_progress_shows_on_a_terminal_of_unknown_size(start, numbers):
+    screen, terminal = os.openpty()
+    with open(screen, "rb", 0) as shown, open(terminal, "wb", 0) as writer:
+        with start("train", "rows.svm", "-o", "model", "--epochs=1", stderr=terminal) as process:
+            process.communicate()
+        writer.write(b"\0")
+        assert b"epoch" in b"".join(iter(lambda: shown.read(1), b"\0"))
