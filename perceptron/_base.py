@@ -3,12 +3,14 @@
 import copy
 import inspect
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from perceptron import _archive
+from perceptron._errors import NotFittedError
 from perceptron._labels import Labels, as_weights, distinct, recode
 from perceptron._turn import Turn
 from perceptron._weights import Arrays
@@ -64,6 +66,7 @@ class Saveable(Estimator):
     """
 
     _kind: ClassVar[str]
+    _learned: ClassVar[tuple[str, ...]] = ("_model",)  # the attributes that `_pack` stands for
     _metadata: dict[str, Any]
     _turn: Turn
 
@@ -78,6 +81,8 @@ class Saveable(Estimator):
 
     @metadata.setter
     def metadata(self, metadata: dict[str, Any]) -> None:
+        if not isinstance(metadata, dict):
+            raise ValueError(f"metadata must be a dict, not a {type(metadata).__name__}")
         self._metadata = metadata
 
     def save(self, path: _archive.PathLike) -> None:
@@ -91,7 +96,7 @@ class Saveable(Estimator):
     @classmethod
     def _from_archive(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
         model = cls(**{name: _from_json(value) for name, value in meta["settings"].items()})
-        model.metadata = dict(meta["metadata"])
+        model.metadata = meta["metadata"]
         model._unpack(meta["state"], arrays)
         return model
 
@@ -103,11 +108,16 @@ class Saveable(Estimator):
         """Undo `_pack`. The file may come from a stranger."""
         raise NotImplementedError
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_turn"}
+    def __getstate__(self) -> tuple[dict[str, Any], tuple[dict[str, Any], Arrays] | None]:
+        packed = None
+        with self._turn, suppress(NotFittedError):
+            packed = self._pack()
+        return {k: v for k, v in vars(self).items() if k not in ("_turn", *self._learned)}, packed
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _turn=Turn())  # pickle's first protocols do not call __new__
+    def __setstate__(self, state: tuple[dict[str, Any], Any]) -> None:
+        vars(self).update(state[0], _turn=Turn())  # pickle's first protocols do not call __new__
+        if state[1] is not None:
+            self._unpack(*state[1])
 
 
 class Classifier(Saveable):

@@ -1,5 +1,7 @@
 """Turns lists and arrays of any type into arrays that the kernels read, copying only if needed."""
 
+from collections.abc import Iterator, Mapping
+
 import numpy as np
 
 cimport numpy as cnp
@@ -58,6 +60,11 @@ cdef bint unbox_indices(list items, cnp.int64_t* out):
 def as_floats(data, str name):
     """An array of any shape as native float32, if it was that, or else as float64."""
     if type(data) is not np.ndarray:
+        if hasattr(data, "tocsr") or isinstance(data, (Mapping, Iterator)):
+            raise ValueError(
+                f"{name} must be a list or an array of numbers, not a {type(data).__name__}. "
+                "One sparse row is (row.indices, row.data), and dicts are for DictPerceptron"
+            )
         masked = hasattr(data, "filled") and np.ma.is_masked(data)
         try:
             data = np.ma.filled(data.astype(float), np.nan) if masked else np.asarray(data)

@@ -12,8 +12,8 @@ from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
 from perceptron._job cimport (
-    CSR32, DENSE, MEASURE, OUT_OF_MEMORY, SCORE, SETTLE, SLACK, TALLY, TRAIN, Counters, Job, Matrix,
-    Model, Rule,
+    CSR32, DENSE, MEASURE, OUT_OF_MEMORY, OUTSIZED, SCORE, SETTLE, SLACK, TALLY, TRAIN, Counters,
+    Job, Matrix, Model, Rule,
 )
 from perceptron._merge cimport Merged, add, begin, release
 from perceptron._primitives cimport (
@@ -21,9 +21,6 @@ from perceptron._primitives cimport (
     fetch, first_with, highest, index, locate, locate_checked, prefetch, real, rises, scatter,
     score_row, value, visited,
 )
-
-cdef enum:
-    OUTSIZED = 16  # times the scale
 
 include "_prefetch.pxi"
 include "_measure.pxi"
@@ -60,6 +57,8 @@ cdef Py_ssize_t train(
         if norm > OUTSIZED * scale and scale > 0 and rule.margin > 0:
             step = sqrt(OUTSIZED * scale / norm)
             norm = OUTSIZED * scale
+        elif seen.rows < 4 and 0 < 64 * OUTSIZED * norm < scale and rule.margin > 0:
+            seen.norms *= shrink_start(model, intercepts, OUTSIZED * norm / scale)
         seen.rows += 1
         seen.norms += norm
         seen.weights += weight
@@ -125,6 +124,24 @@ cdef inline void move_bias(
     model.bias[c] += step
     model.bias_u[c] += clock * step
     intercepts[c] = intercept(model, <const real*> model.w, <const real*> NULL, c)
+
+
+cdef double shrink_start(Model* model, real* intercepts, double share) noexcept nogil:
+    """The first row has no scale to be judged by. If it proves outsized, shrink its work now.
+
+    Should it be the later row that is odd, too small a scale grows back within 200 rows.
+    """
+    cdef Py_ssize_t i
+    share = max(share, 1e-24)
+    for i in range(model.n_features * model.n_scores):
+        (<real*> model.w)[i] *= <real> sqrt(share)
+        if model.u:
+            (<real*> model.u)[i] *= <real> sqrt(share)
+    for i in range(model.n_scores):
+        model.bias[i] *= share
+        model.bias_u[i] *= share
+        intercepts[i] = intercept(model, <const real*> model.w, <const real*> NULL, i)
+    return share
 
 
 cdef double tick_in_window(Model* model, real* u, double clock) noexcept nogil:

@@ -11,7 +11,7 @@ from libc.string cimport memset
 from perceptron._convert cimport as_values
 from perceptron._isa cimport run
 from perceptron._job cimport (
-    MEASURE, SCORE, SETTLE, SLACK, TALLY, TRAIN, UPDATE, Job, Matrix, Model, Task,
+    MEASURE, OUTSIZED, SCORE, SETTLE, SLACK, TALLY, TRAIN, UPDATE, Job, Matrix, Model, Task,
 )
 from perceptron._matrix cimport Rows, one_row
 
@@ -19,6 +19,11 @@ cnp.import_array()
 
 # Squared norms beyond these, or below their inverses, could overflow or vanish in training.
 cdef double LARGEST_SINGLE = 1e26, LARGEST_DOUBLE = 1e200
+
+
+def outsized_above(double scale):
+    """The squared norm beyond which a row is outsized."""
+    return OUTSIZED * scale
 
 
 def largest_norm(dtype):

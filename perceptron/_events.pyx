@@ -48,9 +48,6 @@ cdef class Names:
     def __len__(self):
         return len(self.names)
 
-    def __reduce__(self):
-        return Names, (list(self.names),)
-
     def column(self, name):
         """A known name's column."""
         cdef int64_t number = self.find(key_of(name)).number if is_name(name) else 0

@@ -57,6 +57,7 @@ cdef struct Model:
 
 
 cdef enum:
+    OUTSIZED = 16  # times the scale
     SLACK = 32
     OUT_OF_MEMORY = -1
 

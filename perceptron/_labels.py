@@ -83,7 +83,8 @@ def label_array(labels: list[Any], dtype: np.dtype[Any] | None = None) -> Labels
     labels = [label.item() if isinstance(label, np.generic) else label for label in labels]
     if all(isinstance(label, str | bytes | int | float) for label in labels) or dtype is not None:
         array = np.array(labels, dtype)
-        if array.tolist() == labels:
+        promoted = array.dtype.kind == "f" and not any(type(label) is float for label in labels)
+        if array.tolist() == labels and not (promoted and labels):
             return array
     return np.fromiter(labels, object, len(labels))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -25,6 +25,7 @@ class LinearModel(Saveable):
     intercept_scaling: float | str
     class_weight: ClassWeight
 
+    _learned: ClassVar[tuple[str, ...]] = ("_model", "_ready")
     _model: Model | None = None
     _ready: Model | None = None  # the same, if no setting has changed since it last learned
 

@@ -37,7 +37,10 @@ class Model:
         if not new:
             return self
         labels = sort_labels(self.labels + new)
-        dtype = np.result_type(self.classes, values) if self.labels else values.dtype
+        dtype: Any = np.result_type(self.classes, values) if self.labels else values.dtype
+        if self.labels and type(self.labels[0]) is int and dtype.kind in "fO":
+            labels = [int(label) if isinstance(label, float) else label for label in labels]
+            dtype = None  # 2.0 joins 0 and 1 as 2, and does not make floats of them
         codes = {label: code for code, label in enumerate(labels)}
         engine = with_classes(self.engine, [codes[label] for label in self.labels], len(labels))
         return replace(self, engine=engine, classes=label_array(labels, dtype))
@@ -45,7 +48,7 @@ class Model:
     def pack(self) -> tuple[dict[str, Any], Arrays]:
         """As JSON and arrays."""
         meta, arrays = pack(self.engine)
-        meta["mistakes"], meta["validation_scores"] = self.mistakes, self.validation_scores
+        meta["mistakes"], meta["validation_scores"] = self.mistakes[:], self.validation_scores[:]
         if self.classes.dtype.hasobject:
             meta["classes"] = self.labels
         else:
@@ -81,6 +84,3 @@ class Model:
         mistakes = [check_count("mistakes", count, least=0) for count in meta["mistakes"]]
         scores = [float(score) for score in meta["validation_scores"]]
         return cls(engine, classes, names, calibration, mistakes, scores)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Model.unpack, self.pack()

@@ -32,12 +32,12 @@ def as_rows(X: MatrixLike) -> Rows:
     return dense_rows(X)
 
 
-def feature_names(X: MatrixLike) -> NDArray[np.object_] | None:
-    """A frame's column names, if they are all strings."""
-    names = list(getattr(X, "columns", ()))
-    if names and all(isinstance(name, str) for name in names):
-        return np.array(names, dtype=object)
-    return None
+def feature_names(X: MatrixLike | RowLike) -> NDArray[np.object_] | None:
+    """A frame's column names, or those of one of its rows, as strings and integers."""
+    names = X.index if hasattr(X, "iloc") and X.ndim == 1 else getattr(X, "columns", None)
+    if names is None:
+        return None
+    return np.array([n if type(n) is int else str(n) for n in names], dtype=object)
 
 
 def _sparse_rows(X: Any) -> Rows:

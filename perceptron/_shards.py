@@ -72,6 +72,8 @@ def deal(X: Any, y: Any, block: int, n_shards: int) -> tuple[Any, ...]:
         rows = as_rows(X)
         norms = squared_norms(rows)
         labels, codes = distinct(y, len(rows))
+        if hasattr(X, "iloc") and hasattr(y, "iloc") and not X.index.equals(y.index):
+            raise ValueError("X and y have different indexes: take both from one frame")
     matrix: Any = rows.values
     if rows.indices is not None and rows.indptr is not None:
         matrix = sparse.csr_array((matrix, rows.indices, rows.indptr), (len(rows), rows.n_features))

@@ -1,6 +1,6 @@
 """Decides whether columns need standardising, and measures them. No data is copied.
 
-Columns that are never zero are centred, and each column is divided by the root mean square of its
+Columns that are seldom zero are centred, and each column is divided by the root mean square of its
 non-zero values after that. So sparse data stays sparse, and both layouts give the same model.
 """
 
@@ -11,13 +11,13 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron._engine import column_totals, largest_norm, squared_norms
+from perceptron._engine import column_totals, largest_norm, outsized_above, squared_norms
 from perceptron._labels import Floats
 from perceptron._training import Examples, Order, used_rows
 from perceptron._weights import Scaling
 
 UNEQUAL = 10  # a ratio between columns' spreads that calls for standardising
-OUTSIZED = 16  # times the mean squared norm
+FULL = 0.9  # of the rows: a column that is non-zero in so many is centred, as 0 may mean missing
 
 
 class Columns(NamedTuple):
@@ -77,7 +77,7 @@ def _typical(norms: Floats, kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Drop the outsized rows from `kept`. The largest can hide the next, so look again."""
     for _ in range(3):
         count = np.count_nonzero(kept & (norms > 0))
-        outsized = kept & (norms > OUTSIZED * norms.sum(where=kept) / max(count, 1))
+        outsized = kept & (norms > outsized_above(norms.sum(where=kept) / max(count, 1)))
         if not outsized.any():
             break
         kept ^= outsized
@@ -93,8 +93,11 @@ def _are_unequal(columns: Columns, centre: bool) -> bool:
         return False
     before = columns.totals(2, None)[common] / counts
     after = before.copy()
-    if centre and (full := counts == columns.n_rows).any():
-        after[full] = _means_and_variances(columns, common[full])[1]
+    if centre and (full := counts >= FULL * columns.n_rows).any():
+        means, variances = _means_and_variances(columns, common[full])
+        shares = counts[full] / columns.n_rows
+        without_zeros = (variances - means**2 * (1 - shares) / shares) / shares
+        after[full] = np.where(without_zeros > 1e-9 * variances, without_zeros, 0)
     return bool(before.max() > UNEQUAL**2 * after.min(where=after > 0, initial=np.inf))
 
 
@@ -103,7 +106,7 @@ def _measure(
 ) -> Scaling:
     """The scaling for these rows. Columns that they leave empty get the factors `unseen`."""
     counts = columns.totals(0, None)
-    centred = np.flatnonzero((counts == columns.n_rows) & centre)
+    centred = np.flatnonzero((counts >= max(FULL * columns.n_rows, 1)) & centre)
     factors = counts.astype(dtype, copy=False)
     del counts
     squares = columns.totals(2, None)
@@ -113,7 +116,7 @@ def _measure(
         # A spread near the rounding of the values is noise, and scores could not resolve it.
         floor = (1000 * float(np.finfo(dtype).eps) * centres) ** 2
         spreads = np.where(variances > 0, np.maximum(variances, floor), centres**2)
-        squares[centred] = spreads * columns.n_rows
+        squares[centred] = spreads * factors[centred]
     np.divide(factors, np.maximum(squares, 1e-290, out=squares), out=squares)
     np.minimum(squares, largest_norm(dtype), out=factors, casting="same_kind")
     del squares

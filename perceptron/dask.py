@@ -107,10 +107,11 @@ def _workers() -> list[list[str]]:
 def _blocks(data: Any, name: str = "X") -> list[Any]:
     if not is_dask_collection(data):
         raise TypeError(f"{name} must be a Dask array or DataFrame, not a {type(data).__name__}")
-    if not isinstance(data, da.Array):
-        return list(data.to_delayed())
-    whole_rows = data.rechunk(dict.fromkeys(range(1, data.ndim), -1))
-    return list(whole_rows.to_delayed(optimize_graph=False).ravel())
+    if isinstance(data, da.Array):
+        data = data.rechunk(dict.fromkeys(range(1, data.ndim), -1))
+    # Optimised apart, X and y would each be read, and might be cut or ordered differently.
+    blocks = data.to_delayed(optimize_graph=False)
+    return list(blocks.ravel() if isinstance(data, da.Array) else blocks)
 
 
 def _deal(X: Any, y: Any, n_shards: int) -> tuple[list[_shards.Summary], list[Any]]:

@@ -157,6 +157,8 @@ class Perceptron(LinearModel, Classifier):
             weights = as_weights(sample_weight, len(rows))
             values, codes = distinct(y, len(rows))
             norms = model.engine.measure(rows)
+            if isinstance(classes, str):
+                raise ValueError(f"classes must be a list of labels, such as [{classes!r}]")
             if classes is not None:
                 named = classes if isinstance(classes, np.ndarray) else list(classes)  # type: ignore[arg-type]
                 model = model.with_labels(distinct(named, len(named))[0])
@@ -169,7 +171,7 @@ class Perceptron(LinearModel, Classifier):
             if model.labels:
                 examples = Examples(rows, norms, recode(values, codes, model.codes, 0), weights)
                 self._keep(model)
-                model.mistakes = [one_pass(model.engine, examples)]
+                model.mistakes, model.validation_scores = [one_pass(model.engine, examples)], []
         return self
 
     def learn_one(self, x: RowLike, y: Any, weight: float = 1.0) -> None:
@@ -177,9 +179,9 @@ class Perceptron(LinearModel, Classifier):
         if self._turn.learn(x, y, weight):
             return
         with self._turn:
-            model = self._ready or self._stream() or self._start(one_row(x, -1), None)
+            model = self._ready or self._stream() or self._start(one_row(x, -1), feature_names(x))
             if model.feature_names is not None:
-                _check_row_names(x, model)
+                _check_names(x, model.feature_names)
             self._learn(model, x, y, weight)
             if self._ready and self.class_weight is None and model.feature_names is None:
                 self._turn.open(self._ready.engine, self._ready.codes)
@@ -200,14 +202,14 @@ class Perceptron(LinearModel, Classifier):
         """One row's label."""
         model = self._model or self._refuse_unfitted()
         if model.feature_names is not None:
-            _check_row_names(x, model)
+            _check_names(x, model.feature_names)
         return model.labels[model.engine.best_one(x)]
 
     def decision_one(self, x: RowLike) -> Any:
         """One row's score: a float for two classes, and an array for more."""
         model = self._model or self._refuse_unfitted()
         if model.feature_names is not None:
-            _check_row_names(x, model)
+            _check_names(x, model.feature_names)
         return model.engine.score_one(x)
 
     @with_probability
@@ -229,14 +231,14 @@ class Perceptron(LinearModel, Classifier):
     def feature_names_in_(self) -> NDArray[np.object_]:
         """The column names, if the model was trained on a frame that has them."""
         names = self._fitted().feature_names
-        if names is None:
+        if names is None or not all(isinstance(name, str) for name in names):
             raise AttributeError("feature_names_in_ needs a fit on a frame with named columns")
         return names
 
     @property
     def mistakes_(self) -> list[int]:
         """The number of updates in each epoch of the last `fit` or `partial_fit`."""
-        return self._fitted().mistakes
+        return self._fitted().mistakes[:]
 
     @property
     def n_iter_(self) -> int:
@@ -254,7 +256,7 @@ class Perceptron(LinearModel, Classifier):
         found = self._fitted().validation_scores
         if not found:
             raise AttributeError("this needs fit(X, y, validation=(X_val, y_val))")
-        return found
+        return found[:]
 
     @property
     def best_iter_(self) -> int:
@@ -294,7 +296,8 @@ class Perceptron(LinearModel, Classifier):
         if self.probability or (self._model is not None and self._model.calibration is not None):
             raise ValueError(
                 "a model with probability=True cannot be trained further, because its "
-                "probabilities would go stale: call fit on all the data, or use probability=False"
+                "probabilities would go stale: call fit again on all the data (with "
+                "probability=False, if it is to learn on from there)"
             )
         return self._current()
 
@@ -331,8 +334,8 @@ def training_rows(X: MatrixLike) -> Rows:
 
 
 def _matching_rows(X: MatrixLike, n_features: int, names: NDArray[np.object_] | None) -> Rows:
-    if names is not None and hasattr(X, "columns"):
-        _check_names(list(X.columns), names)
+    if names is not None:
+        _check_names(X, names)
     rows = as_rows(X)
     if rows.n_features != n_features:
         raise ValueError(
@@ -342,13 +345,13 @@ def _matching_rows(X: MatrixLike, n_features: int, names: NDArray[np.object_] | 
     return rows
 
 
-def _check_row_names(x: RowLike, model: Model) -> None:
-    if hasattr(x, "iloc") and model.feature_names is not None:
-        _check_names(list(x.index), model.feature_names)
-
-
-def _check_names(given: list[Any], names: NDArray[np.object_]) -> None:
-    if given == names.tolist() or not any(isinstance(name, str) for name in given):
+def _check_names(X: Any, names: NDArray[np.object_]) -> None:
+    found_names = feature_names(X)
+    if found_names is None:
+        return
+    given, known = found_names.tolist(), names.tolist()
+    unnamed = list(range(len(known))) in (given, known)  # as pandas numbers them by default
+    if given == known or (unnamed and set(given) != set(known)):
         return
     for at, (found, expected) in enumerate(zip([*given, None], [*names, None], strict=False)):
         if found != expected:

@@ -39,6 +39,7 @@ class DictPerceptron(LinearModel):
     """
 
     _kind = "DictPerceptron"
+    _learned = (*LinearModel._learned, "_names")
 
     def __init__(
         self,
@@ -66,7 +67,7 @@ class DictPerceptron(LinearModel):
             return
         with self._turn:
             names, known = self._names, len(self._names)
-            model = self._with_room(len(x))
+            model = self._with_room(len(x) if isinstance(x, Mapping) else 0)
             try:
                 self._learn(model, names.row(x, self.max_features if weight else 0), y, weight)
             except Exception:
@@ -124,8 +125,9 @@ class DictPerceptron(LinearModel):
         return {**state, "names": self.feature_names_}, arrays
 
     def _unpack(self, state: dict[str, Any], arrays: Arrays) -> None:
+        self._names = Names(state["names"] if state else ())
         if state:
-            self._model, self._names = Model.unpack(state, arrays), Names(state["names"])
+            self._model = Model.unpack(state, arrays)
             if len(self._names) > self._model.engine.n_features:
                 raise ValueError("its feature names outnumber its weights")
 

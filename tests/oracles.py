@@ -53,6 +53,10 @@ def margin_rule(X, y, epochs, margin=2.0, average=True, weights=None, window=Non
         if weight == 0:
             continue
         limit = 16 * np.mean(norms) if margin and any(norms) else np.inf
+        if len(norms) < 4 and 0 < 1024 * (x @ x) < limit / 16 < np.inf:
+            share = 256 * (x @ x) / limit
+            shrink = np.append(np.full(len(x), np.sqrt(share)), share)
+            W, total, norms = W * shrink, total * shrink, [share * norm for norm in norms]
         norms.append(min(x @ x, limit))
         seen.append(weight)
         scale = np.mean(norms)

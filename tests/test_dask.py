@@ -12,9 +12,11 @@ from scipy import sparse
 
 import perceptron
 import perceptron.dask
-from perceptron import Perceptron, _fitting
+from perceptron import Perceptron, _fitting, _shards
 
 N_ROWS = 200_000
+
+pytestmark = pytest.mark.filterwarnings("ignore:Running on a single-machine scheduler")
 
 
 @pytest.fixture(scope="module")
@@ -167,6 +169,21 @@ def test_a_frame_gives_an_ordinary_model(locally, tmp_path):
         loaded.partial_fit(frame[list("abc")], frame["label"]).score(X + 2000, frame["label"])
         > 0.97
     )
+
+
+@pytest.mark.parametrize("source", ["parquet", "shuffled"])
+def test_rows_and_labels_of_one_table_stay_paired(locally, tmp_path, source):
+    X, y = make_data(4000, 10, noise=0, density=1)
+    table = dd.from_pandas(pd.DataFrame(X).add_prefix("x").assign(label=y), npartitions=8)
+    if source == "parquet":
+        table.to_parquet(tmp_path)
+        table = dd.read_parquet(tmp_path)
+    else:
+        table = table.shuffle("x0", shuffle_method="disk")
+    model = perceptron.dask.fit(Perceptron(), table.drop(columns="label"), table["label"])
+    assert model.score(X, y) > 0.98
+    with pytest.raises(ValueError, match="block 0, X and y have different indexes"):
+        _shards.deal(pd.DataFrame(X), pd.Series(y)[::-1], 0, 1)
 
 
 def test_columns_in_blocks_float32_and_more_shards_than_rows_work(locally):

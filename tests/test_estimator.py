@@ -57,7 +57,7 @@ def test_every_class_count_scores_every_class(every_build, n_classes, dtype):
 )
 def test_weights_and_outsized_rows_match_the_oracle(n_classes, options):
     X, y = make_data(n_classes=n_classes)
-    X[[40, 70]] *= 100
+    X[[0, 40, 70]] *= 100
     weights = np.random.default_rng(0).choice([0, 0.5, 1, 7], len(X))
     model = Perceptron(max_iter=4, **IN_ORDER, **options).fit(X, y, weights)
     assert_matches(model, oracles.margin_rule(X, y, 4, weights=weights, **options))

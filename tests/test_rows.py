@@ -157,6 +157,23 @@ def test_frame_columns_must_keep_their_order(frame):
     assert not hasattr(model.fit(X, y), "feature_names_in_")
 
 
+@pytest.mark.parametrize("names", [[0, 1, 2], [5, 3, 4], ["a", "b", 0], ["a", "b", "c"]])
+@pytest.mark.parametrize("row_by_row", [False, True])
+def test_columns_with_names_of_any_type_must_keep_their_order(names, row_by_row):
+    frame, model = pd.DataFrame(X[:, :3], columns=names), Perceptron()
+    model.learn_one(frame.iloc[0], 1) if row_by_row else model.fit(frame, y)
+    assert model.predict(frame).tolist() == model.predict(pd.DataFrame(X[:, :3])).tolist()
+    assert hasattr(model, "feature_names_in_") == (names[-1] == "c")
+    with pytest.raises(ValueError, match="same order: column 0"):
+        model.predict(frame[names[::-1]])
+
+
+@pytest.mark.parametrize("row", [sparse.csr_array(X[:1]), {"a": 1}, iter(X[0])])
+def test_a_row_of_the_wrong_kind_is_told_the_right_one(row):
+    with pytest.raises(ValueError, match=r"not a .* \(row.indices, row.data\)"):
+        Perceptron().fit(X, y).predict_one(row)
+
+
 def test_a_model_too_large_for_memory_is_refused_with_its_size():
     with pytest.raises(MemoryError, match=r"1,000,000,000,000 features .* 22,351.7 GiB"):
         Perceptron().fit(sparse.csr_array((2, 10**12)), [0, 1])

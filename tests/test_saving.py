@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import joblib
@@ -112,6 +113,27 @@ def test_the_oldest_pickle_protocol_gives_a_model_that_trains_on():
     model = Perceptron().fit(X, y)
     twin = pickle.loads(pickle.dumps(model, protocol=0))
     assert same_bits(twin.partial_fit(X, y), model.partial_fit(X, y))
+
+
+def test_copies_are_independent_and_whole_while_another_thread_learns():
+    model = DictPerceptron(average=False, margin=1e6)
+    model.learn_one({0: 1}, 0)
+    with ThreadPoolExecutor(1) as pool:
+        learning = pool.submit(lambda: [model.learn_one({i: 1}, 0) for i in range(1, 30_000)])
+        copies = [copy.copy(model) for _ in range(20)]
+    assert len(learning.result()) + 1 == len(model.weights)
+    for twin in copies:
+        assert (twin.coef_ == -1).all()
+        assert twin.intercept_[0] == pytest.approx(-0.1 * len(twin.weights))
+
+
+def test_nothing_that_a_caller_can_set_makes_a_file_unloadable(tmp_path):
+    model = Perceptron(max_iter=2).fit(X, y)
+    model.mistakes_.append(-1)
+    with pytest.raises(ValueError, match="must be a dict"):
+        model.metadata = "note"
+    model.save(tmp_path / "model")
+    assert perceptron.load(tmp_path / "model").n_iter_ == 2
 
 
 def test_a_pickle_names_no_compiled_class():

@@ -56,6 +56,32 @@ def test_one_wild_cell_or_row_does_no_harm(spoil, stretch):
     assert accuracy(X * stretch, y, spoil) > accuracy(X * stretch, y) - 0.005
 
 
+@pytest.mark.parametrize("row", [0, 1, 2])
+@pytest.mark.parametrize("size", [1e3, 1e9, 1e-9])
+def test_a_wild_row_does_no_harm_even_where_it_is_visited_first(row, size):
+    X, y = make_data(6000, 6, n_classes=3, noise=0.02, density=1)
+    clean = accuracy(X, y, shuffle=False)
+    X[:row] = 0
+    X[row] *= size
+    assert accuracy(X, y, shuffle=False) > clean - 0.005
+
+
+@pytest.mark.parametrize("layout", ["dense", "csr32"])
+@pytest.mark.parametrize("zeros", [np.s_[0, 0], np.s_[123], np.s_[5:3000:100, 0]])
+def test_a_few_zeros_for_missing_do_not_stop_the_centring(layout, zeros):
+    X, y = make_data(6000, 6, noise=0.02, density=1)
+    clean, raw = accuracy(X, y), X + 1000
+    raw[zeros] = 0
+    model = Perceptron().fit(oracles.LAYOUTS[layout](raw[:3000]), y[:3000])
+    assert model.score(raw[3000:], y[3000:]) > clean - 0.03
+
+
+def test_a_flag_that_is_nearly_always_set_is_no_reason_to_standardise():
+    X, y = make_data()
+    X[5:, 0], X[:5, 0] = 0.7, 0
+    assert same_bits(Perceptron().fit(X, y), Perceptron(standardize=False).fit(X, y))
+
+
 def test_later_batches_keep_the_scaling_even_without_a_centred_column():
     X, y = make_data(200)
     X[:150, 0] += 50

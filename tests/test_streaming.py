@@ -79,6 +79,11 @@ def test_new_labels_keep_their_type_and_length():
     assert model.classes_.tolist() == ["a longer one", "b"]
     with pytest.raises(ValueError, match="int and str"):
         model.learn_one([1.0], 3)
+    with pytest.raises(ValueError, match="list of labels"):
+        model.partial_fit([[1.0]], ["b"], classes="yes")
+    numbered = Perceptron().partial_fit([[1.0], [2.0]], [0, 2**63])
+    numbered.learn_one([3.0], 2.0)
+    assert repr(numbered.classes_.tolist()) == repr([0, 2, 2**63])
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,3 @@ class TextModel:
         reader = Reader(vocabulary, *check_sizes(meta["word_ngrams"], meta["char_ngrams"]))
         scale = stored_floats(arrays, "scale", (len(vocabulary),), np.float32, least=0)
         return cls(Features(reader, scale), linear)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return TextModel.unpack, self.pack()
