@@ -71,7 +71,7 @@ def with_liblinear(X, y, X_test):
 
 
 def with_vowpal_wabbit(X, y, X_test):
-    """It reads its own binary cache, which an untimed run has written."""
+    """It reads its own binary cache, which an untimed run has written, in a second thread."""
     n_classes = y.max() + 1
     labels = y + 1 if n_classes > 2 else 2 * y - 1
     task = f"--oaa {n_classes}" if n_classes > 2 else "--binary"
@@ -85,7 +85,7 @@ def with_vowpal_wabbit(X, y, X_test):
         path.write_text(
             "".join(f"{label} {text(row)}\n" for label, row in zip(labels, entries(X), strict=True))
         )
-        common = f"--quiet --holdout_off --onethread -b {bits} {task} --cache_file {path}.cache"
+        common = f"--quiet --holdout_off -b {bits} {task} --cache_file {path}.cache"
         vowpalwabbit.Workspace(f"{common} -d {path}").finish()
         for options in (
             "--loss_function hinge",

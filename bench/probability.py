@@ -4,10 +4,12 @@ Usage: python bench/probability.py DATA, where DATA holds a9a/ and letter/
 """
 
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
 from numeric import load
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
@@ -33,7 +35,11 @@ def with_rare_class(X, y, rate):
 def main(data):
     for name in ("a9a", "letter"):
         X, y, X_test, y_test = load(data / name)
-        for model in (Perceptron(probability=True), LogisticRegression(max_iter=5000)):
+        for model in (
+            Perceptron(probability=True),
+            LogisticRegression(),
+            LogisticRegression(max_iter=5000),
+        ):
             loss = log_loss(y_test, model.fit(X, y).predict_proba(X_test))
             error = calibration_error(model, X_test, y_test)
             print(f"{name}, {model}: log-loss {loss:.3f}, calibration error {error:.1f} points")
@@ -60,4 +66,5 @@ def main(data):
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", ConvergenceWarning)  # the default peer stops early on letter
     main(Path(sys.argv[1]))

@@ -12,7 +12,7 @@ from perceptron._training import Order, used_rows
 FOLDS = 5
 LARGE = 100_000  # rows from which one held-out tenth is enough...
 RARE = 100  # ...unless one of two classes has fewer rows than this
-MOST_SCORES = 4_000_000  # rows times classes that the fit looks at
+MOST_SCORES = 1_500_000  # rows times classes that the fit looks at
 
 
 class Calibration(NamedTuple):

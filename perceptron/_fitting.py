@@ -189,7 +189,7 @@ class Progress:
         if shown:
             from tqdm.auto import tqdm
 
-            self.bar = tqdm(total=n_epochs, unit="epoch")
+            self.bar = tqdm(total=n_epochs, unit="epoch", nrows=20)  # shown at any terminal size
 
     def advance(self, **figures: object) -> None:
         """One more epoch is done."""

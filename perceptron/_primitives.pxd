@@ -128,6 +128,7 @@ cdef inline void fetch(const void* start, Py_ssize_t size) noexcept nogil:
     cdef Py_ssize_t line
     for line in range(min(size >> 6, 15) + 1):
         prefetch(<const char*> start + 64 * line)
+    prefetch(<const char*> start + min(size, 1024))  # a start in mid-line spans one more
 
 
 cdef inline real dot(

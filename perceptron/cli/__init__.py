@@ -1,7 +1,6 @@
 """The `perceptron` command: a thin layer over the readers and the models."""
 
 import io
-import os
 import signal
 import sys
 import warnings
@@ -16,7 +15,6 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as the files are, whatever the locale
     warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
-    os.environ.setdefault("TQDM_NROWS", "20")  # or a terminal of unknown size shows no progress
     # Unwind, so that a save in progress removes its draft.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     sys.exit(run(sys.argv[1:]))

@@ -77,7 +77,7 @@ def _read(reader: Reader, numbered: bool | None = None) -> tuple[Any, Labelled]:
 
     from tqdm import tqdm
 
-    with tqdm(desc="reading", unit=" rows", unit_scale=True, leave=False) as bar:
+    with tqdm(desc="reading", unit=" rows", unit_scale=True, leave=False, nrows=20) as bar:
 
         def take(batch: Spelled) -> None:
             labels.extend(batch)
