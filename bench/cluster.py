@@ -5,7 +5,7 @@ Usage: python bench/cluster.py accuracy DATA, where DATA holds a9a/ and letter/
 """
 
 import sys
-import time
+from functools import partial
 from pathlib import Path
 
 import dask
@@ -17,6 +17,7 @@ from scipy import sparse
 
 import perceptron.dask
 from perceptron import Perceptron
+from perceptron.bench.timing import race
 from perceptron.bench.workloads import Workload
 
 SHARDS = (2, 4, 8, 64)
@@ -46,6 +47,13 @@ def speed(n_workers, n_rows=5_000_000):
     from sklearn import linear_model
 
     X, y, *test = Workload(n_rows, 2**20, 30).make()
+
+    def report(name, fit):
+        seconds, model = race({name: fit})[name]
+        accuracy = 100 * model.score(*test)
+        print(f"| {n_workers} | {name} | {seconds:.2f} s | {accuracy:.1f} |", flush=True)
+
+    report("one process, without Dask", partial(Perceptron(max_iter=EPOCHS).fit, X, y))
     starts = range(0, n_rows, n_rows // 32)
     with (
         LocalCluster(
@@ -81,18 +89,9 @@ def speed(n_workers, n_rows=5_000_000):
         client.run(
             lambda: __import__("perceptron.dask") and __import__("dask_ml.wrappers") and None
         )
-        for name, fit in [
-            ("perceptron, plain", lambda: ours(average=False, margin=0)),
-            ("perceptron, defaults", ours),
-            ("dask-ml Incremental", incremental),
-        ]:
-            start = time.perf_counter()
-            model = fit()
-            seconds = time.perf_counter() - start
-            print(
-                f"| {n_workers} | {name} | {seconds:.1f} s | {100 * model.score(*test):.1f} |",
-                flush=True,
-            )
+        report("perceptron, plain", partial(ours, average=False, margin=0))
+        report("perceptron, defaults", ours)
+        report("dask-ml Incremental", incremental)
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ def entries(X):
 
 
 def ours(X, y, X_test):
-    for epochs in (1, 3, 10):
+    for epochs in (1, 2, 3, 5, 10):
         model = Perceptron(max_iter=epochs)
         yield (
             f"max_iter={epochs}",
