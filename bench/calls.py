@@ -16,12 +16,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn import linear_model
 from threadpoolctl import threadpool_limits
 
 import perceptron
 from perceptron import LightPerceptron, Perceptron, averaged, plain
 from perceptron.bench.timing import race
+from perceptron.bench.training import sklearn_peer
 from perceptron.bench.workloads import Workload
 
 SIZES = (200, 20_000, 200_000)
@@ -35,23 +35,11 @@ def data(n_rows, dense=False, n_classes=2):
     return workload.make(seed=7)[:2]
 
 
-def peer(epochs=10):
-    return linear_model.SGDClassifier(
-        loss="perceptron",
-        penalty=None,
-        learning_rate="constant",
-        eta0=1,
-        average=True,
-        max_iter=epochs,
-        tol=None,
-    )
-
-
 def fit(change=lambda X, y: (X, y), weighted=False, **shape):
     def make(n_rows):
         X, y = change(*data(n_rows, **shape))
         weights = 1.0 + y if weighted else None
-        models = Perceptron(max_iter=10), peer()
+        models = Perceptron(max_iter=10), sklearn_peer()
         return [partial(model.fit, X, y, sample_weight=weights) for model in models]
 
     return make
@@ -61,14 +49,13 @@ def with_int64(n_rows):
     X, y = data(n_rows)
     wide = X.copy()
     wide.indices, wide.indptr = X.indices.astype(np.int64), X.indptr.astype(np.int64)
-    return partial(Perceptron(max_iter=10).fit, wide, y), partial(
-        peer().fit, X, y
-    )  # it takes int32
+    theirs = partial(sklearn_peer().fit, X, y)  # it takes only int32
+    return partial(Perceptron(max_iter=10).fit, wide, y), theirs
 
 
 def many_classes(n_rows):
     X, y = Workload(n_rows // 20, 5000, 20, 1000).make(seed=7)[:2]
-    return partial(Perceptron(max_iter=10).fit, X, y), partial(peer().fit, X, y)
+    return partial(Perceptron(max_iter=10).fit, X, y), partial(sklearn_peer().fit, X, y)
 
 
 def unsorted(X, y):
@@ -81,7 +68,7 @@ def predict(change=lambda X: X, n_jobs=None, **shape):
         X, y = data(2000, **shape)
         ours, theirs = (
             Perceptron(max_iter=1, n_jobs=n_jobs).fit(change(X), y),
-            peer(1).fit(change(X), y),
+            sklearn_peer().set_params(max_iter=1).fit(change(X), y),
         )
         rows = n_rows // 10 if shape.get("n_classes", 2) > 100 else n_rows
         X = change(data(rows, shape.get("dense", False))[0])
@@ -134,7 +121,10 @@ def from_lists(variant):
 def files(loading):
     def make(n_rows):
         X, y = data(n_rows, n_classes=20)
-        ours, theirs = Perceptron(max_iter=2).fit(X, y), peer(1).fit(X, y)
+        ours, theirs = (
+            Perceptron(max_iter=2).fit(X, y),
+            sklearn_peer().set_params(max_iter=1).fit(X, y),
+        )
         path, other = FOLDER / "model", FOLDER / "pickle"
         saves = partial(ours.save, path), lambda: durable_pickle(theirs, other)
         for save in saves:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from perceptron import _archive
 from perceptron._errors import NotFittedError
-from perceptron._labels import Labels, as_weights, distinct, recode
+from perceptron._labels import Labels, as_weights, distinct, encode_among
 from perceptron._turn import Turn
 from perceptron._weights import Arrays
 
@@ -134,10 +134,7 @@ class Classifier(Saveable):
         if not (n_rows if weights is None else weights.any()):
             raise ValueError("there are no rows to score, or their weights are all zero")
         values, codes = distinct(predicted, n_rows)
-        numbers = {label: code for code, label in enumerate(values.tolist())}
-        return float(
-            np.average(recode(*distinct(y, n_rows), numbers, -1) == codes, weights=weights)
-        )
+        return float(np.average(encode_among(values, y, n_rows) == codes, weights=weights))
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags

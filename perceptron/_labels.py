@@ -52,8 +52,17 @@ def encode(y: Any, n_rows: int, weights: Floats | None = None) -> tuple[Labels, 
     values, codes = distinct(y, n_rows)
     present = in_use(values, codes, weights)
     classes = label_array(sort_labels(present.tolist()), values.dtype)
-    numbers = {label: code for code, label in enumerate(classes.tolist())}
-    return classes, recode(values, codes, numbers, 0)
+    return classes, recode(values, codes, numbering(classes.tolist()), 0)
+
+
+def encode_among(classes: Labels, y: Any, n_rows: int) -> Codes:
+    """Each row's place among these classes, or -1 for a label that they lack."""
+    return recode(*distinct(y, n_rows), numbering(classes.tolist()), -1)
+
+
+def numbering(labels: list[Any]) -> dict[Any, int]:
+    """Each label's place."""
+    return {label: code for code, label in enumerate(labels)}
 
 
 def in_use(values: Labels, codes: Codes, weights: Floats | None) -> Labels:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from perceptron._calibration import Calibration
 from perceptron._engine import Engine
 from perceptron._errors import check_count, check_number
-from perceptron._labels import Labels, distinct, label_array, sort_labels
+from perceptron._labels import Labels, distinct, label_array, numbering, sort_labels
 from perceptron._weights import Arrays, pack, stored_floats, unpack, with_classes
 
 
@@ -26,7 +26,7 @@ class Model:
 
     def __post_init__(self) -> None:
         self.labels: list[Any] = self.classes.tolist()
-        self.codes = {label: code for code, label in enumerate(self.labels)}
+        self.codes = numbering(self.labels)
         for array in (self.classes, self.feature_names):
             if array is not None:
                 array.flags.writeable = False
@@ -41,7 +41,7 @@ class Model:
         if self.labels and type(self.labels[0]) is int and dtype.kind in "fO":
             labels = [int(label) if isinstance(label, float) else label for label in labels]
             dtype = None  # 2.0 joins 0 and 1 as 2, and does not make floats of them
-        codes = {label: code for code, label in enumerate(labels)}
+        codes = numbering(labels)
         engine = with_classes(self.engine, [codes[label] for label in self.labels], len(labels))
         return replace(self, engine=engine, classes=label_array(labels, dtype))
 

@@ -14,7 +14,7 @@ from perceptron._threads import at_once, thread_count
 Order: TypeAlias = NDArray[np.int64]
 
 WORK_PER_CALL = 1 << 24  # multiplications: some tens of milliseconds
-WORK_PER_THREAD = 1 << 18  # below this, starting a thread costs more than it saves
+WORK_PER_THREAD = 1 << 18  # below this, handing over to a thread costs more than it saves
 
 
 class Examples(NamedTuple):

@@ -22,7 +22,7 @@ from perceptron import _shards
 from perceptron._engine import Engine
 from perceptron._errors import check_count
 from perceptron._fitting import Plan, Progress, check_classes
-from perceptron._labels import Floats, class_weights, label_array, sort_labels
+from perceptron._labels import Floats, class_weights, label_array, numbering, sort_labels
 from perceptron._model import Model
 from perceptron._standardize import Columns, Picker, choose_scaling, columns_of
 from perceptron._weights import Scaling, check_size
@@ -53,7 +53,7 @@ def fit(model: Perceptron, X: Any, y: Any, n_shards: int | None = None) -> Perce
     classes = label_array(labels, np.result_type(*(summary.labels for summary in summaries)))
     check_classes(classes)
     check_size(n_features, len(classes), dtype, plan.rule)
-    numbers = {label: code for code, label in enumerate(labels)}
+    numbers = numbering(labels)
     tables = [np.array([numbers[x] for x in each.labels.tolist()], np.int32) for each in summaries]
     counts = np.bincount(
         np.concatenate(tables), np.concatenate([each.label_counts for each in summaries])

@@ -1,5 +1,6 @@
 """`Perceptron`: the classifier for arrays, in batches or one row at a time."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from perceptron._labels import (
     as_weights,
     distinct,
     encode,
+    encode_among,
     in_use,
     recode,
     row_weights,
@@ -129,11 +131,10 @@ class Perceptron(LinearModel, Classifier):
         if validation is not None:
             if not isinstance(validation, tuple | list) or len(validation) != 2:
                 raise ValueError("validation must be a pair, (X_val, y_val)")
-            numbers = {label: code for code, label in enumerate(classes.tolist())}
             try:
                 others = _matching_rows(validation[0], rows.n_features, names)
                 squared_norms(others)
-                held_out = others, recode(*distinct(validation[1], len(others)), numbers, -1)
+                held_out = others, encode_among(classes, validation[1], len(others))
             except ValueError as error:
                 raise ValueError(f"in the validation data, {error}") from None
         model = _fitting.fit(plan, rows, classes, codes, weights, held_out, rows_without)
@@ -285,11 +286,8 @@ class Perceptron(LinearModel, Classifier):
         )
 
     def _adopt(self, model: Model, names: NDArray[np.object_] | None) -> Self:
-        if names is not None:
-            names.flags.writeable = False
-        model.feature_names = names
         with self._turn:
-            self._model = model
+            self._model = replace(model, feature_names=names)
         return self
 
     def _stream(self) -> Model | None:
@@ -308,7 +306,7 @@ class Perceptron(LinearModel, Classifier):
                 "call fit on a first batch, and carry on from there"
             )
         blank = self._blank(training_rows(rows).n_features, rows.dtype)
-        return Model(blank.engine, blank.classes, names)
+        return replace(blank, feature_names=names)
 
     def _calibration(self) -> Calibration:
         calibration = self._fitted().calibration

@@ -24,7 +24,7 @@ def fits(workload: Workload, rounds: int, floor: bool) -> list[Figure]:
         settings: dict[str, Any] = {} if average else {"average": False, "margin": 0}
         learners = {"perceptron": Perceptron(max_iter=EPOCHS, shuffle=workload.shuffle, **settings)}
         if find_spec("sklearn"):
-            learners["scikit-learn"] = _sklearn(average, workload.shuffle)
+            learners["scikit-learn"] = sklearn_peer(average, workload.shuffle)
         calls: dict[str, Callable[[], Any]] = {
             name: partial(learner.fit, data.X, data.y) for name, learner in learners.items()
         }
@@ -83,7 +83,8 @@ def numpy_loop(X: Any, y: NDArray[np.int64], n_classes: int, average: bool) -> N
     return w
 
 
-def _sklearn(average: bool, shuffle: bool) -> Any:
+def sklearn_peer(average: bool = True, shuffle: bool = True) -> Any:
+    """scikit-learn's perceptron, averaged or plain, set to run every one of the epochs."""
     from sklearn import linear_model
 
     common = {"max_iter": EPOCHS, "tol": None, "shuffle": shuffle, "random_state": 0}

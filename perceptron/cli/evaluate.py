@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from perceptron._labels import numbering
 from perceptron._metrics import auc
 from perceptron.cli.files import Loaded, check_output, file_options
 from perceptron.cli.terminal import aligned, say, write
@@ -46,7 +47,7 @@ def evaluate(args: Namespace) -> None:
 
 def _predict_all(loaded: Loaded, reader: Reader) -> Outcome:
     model, n_classes = loaded.model, len(loaded.names)
-    place = {name: i for i, name in enumerate(loaded.names)}
+    place = numbering(loaded.names)
     parts = []
     for X, labels in reader.stream():
         spellings, codes = spellings_of(labels)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perceptron._factorize import factorize
-from perceptron._labels import Codes
+from perceptron._labels import Codes, numbering
 
 # +1, 1 and 1.0 are one number. 007 is a name, and 1,000 may be a thousand.
 NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]*)(?:,00?|\.0*|\.[0-9]+[eE]\+?[0-9]+)?")
@@ -66,6 +66,6 @@ class LabelList:
             numbered = None not in map(_whole_number, self._code_of)
         named = [as_class(name, numbered) for name in self._code_of]
         classes = sorted(set(named), key=lambda label: (isinstance(label, str), label))
-        place = {label: i for i, label in enumerate(classes)}
+        place = numbering(classes)
         places = np.array([place[label] for label in named], np.int32)
         return Labelled(classes, places[np.concatenate(self._codes)], numbered)

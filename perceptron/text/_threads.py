@@ -10,7 +10,7 @@ from perceptron._threads import at_once, thread_count
 
 Result = TypeVar("Result")
 
-CHARS_PER_THREAD = 50_000  # below this, starting a thread costs more than it saves
+CHARS_PER_THREAD = 50_000  # below this, handing over to a thread costs more than it saves
 
 
 def in_parts(
