@@ -17,8 +17,8 @@ FLAGS = {
     "msvc": ["/O2", "/fp:precise"],
 }
 X86_BUILDS = {
-    "perceptron._core_avx2": {"unix": ["-mavx2"], "msvc": ["/arch:AVX2"]},
-    "perceptron._core_avx512": {"unix": ["-mavx512f"], "msvc": ["/arch:AVX512"]},
+    "perceptron._kernels.avx2": {"unix": ["-mavx2"], "msvc": ["/arch:AVX2"]},
+    "perceptron._kernels.avx512": {"unix": ["-mavx512f"], "msvc": ["/arch:AVX512"]},
 }
 DIRECTIVES = {
     "language_level": 3,

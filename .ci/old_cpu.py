@@ -6,10 +6,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 import perceptron
-from perceptron import _isa
+from perceptron._kernels import builds
 
-assert _isa.available() == ["baseline"]
-assert _isa.active() == "baseline"
+assert builds.available() == ["baseline"]
+assert builds.active() == "baseline"
 
 X = np.random.default_rng(0).normal(size=(300, 20))
 for y in (X[:, 0] > 0, X[:, :3].argmax(axis=1)):
@@ -17,10 +17,10 @@ for y in (X[:, 0] > 0, X[:, :3].argmax(axis=1)):
         assert perceptron.Perceptron().fit(rows, y).score(rows, y) > 0.9
 
 for module in pkgutil.walk_packages(perceptron.__path__, "perceptron."):
-    _, is_build, build = module.name.partition("._core_")
-    if is_build:
+    build = module.name.rpartition(".")[2]
+    if build.startswith("avx"):
         try:
-            _isa.use(build)
+            builds.use(build)
         except ValueError as error:
             print(error)
         else:

@@ -23,9 +23,9 @@ from pathlib import Path
 import numpy as np
 
 import perceptron
-from perceptron.io.formats import open_reader
-from perceptron.io.labels import LabelList
-from perceptron.io.options import Options
+from perceptron._io.formats import open_reader
+from perceptron._io.labels import LabelList
+from perceptron._io.options import Options
 
 OURS = [sys.executable, "-m", "perceptron"]
 VW = [sys.executable, "-m", "vowpalwabbit", "--quiet"]

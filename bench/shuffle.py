@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from perceptron._engine import squared_norms
-from perceptron._order import Shuffler
-from perceptron._rows import as_rows
-from perceptron._training import Examples, best_classes, epochs
-from perceptron._weights import Rule, new_engine
+from perceptron._data.matrices import as_rows
+from perceptron._model.state import Rule, new_engine
+from perceptron._model.weights import squared_norms
+from perceptron._training.epochs import Examples, best_classes, epochs
+from perceptron._training.shuffle import Shuffler
 from perceptron.bench.timing import race
 from perceptron.bench.workloads import Workload
 

@@ -12,12 +12,12 @@ from contextlib import suppress
 import atheris
 import numpy as np
 
-with atheris.instrument_imports(include=["perceptron.io"]):
-    from perceptron.io import _scan
-    from perceptron.io.source import FileError, Source
-    from perceptron.io.svmlight import Svmlight
+with atheris.instrument_imports(include=["perceptron._io"]):
+    from perceptron._io import scan
+    from perceptron._io.source import FileError, Source
+    from perceptron._io.svmlight import Svmlight
 
-ROLES = [[_scan.STRING], [0, 1], [1, _scan.STRING, _scan.UNUSED, 0, _scan.EMPTY]]
+ROLES = [[scan.STRING], [0, 1], [1, scan.STRING, scan.UNUSED, 0, scan.EMPTY]]
 
 
 def check_svmlight(data: bytes, need_labels: bool) -> None:
@@ -36,9 +36,9 @@ def check(data: bytes) -> None:
         check_svmlight(data, need_labels=len(data) % 2 == 0)
     text = data.decode(errors="replace")
     for roles in ROLES:
-        _scan.scan_table(text + "\n", np.array(roles, np.int32), b',."')
+        scan.scan_table(text + "\n", np.array(roles, np.int32), b',."')
     for word in text.split():
-        number = _scan.scan_number(word, ".")
+        number = scan.scan_number(word, ".")
         assert math.isnan(number) or number.hex() == float(word).hex()
 
 

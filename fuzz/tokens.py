@@ -9,8 +9,8 @@ import sys
 import atheris
 import numpy as np
 
-from perceptron._ngrams import Counter, Reader
-from perceptron._vocabulary import Vocabulary
+from perceptron._features.text.ngrams import Counter, Reader
+from perceptron._features.text.vocabulary import Vocabulary
 
 
 def check(data: bytes) -> None:

@@ -1,6 +1,6 @@
 """`python -m perceptron`."""
 
-from perceptron.cli import main
+from perceptron._cli import main
 
 if __name__ == "__main__":
     main()

@@ -11,20 +11,20 @@ from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
-from perceptron._job cimport (
+from perceptron._kernels.job cimport (
     CSR32, DENSE, MEASURE, OUT_OF_MEMORY, OUTSIZED, SCORE, SETTLE, SLACK, TALLY, TRAIN, Counters,
     Job, Matrix, Model, Rule,
 )
-from perceptron._merge cimport Merged, add, begin, release
-from perceptron._primitives cimport (
+from perceptron._kernels.merge cimport Merged, add, begin, release
+from perceptron._kernels.arithmetic cimport (
     TILE, Dense, average, best_class, column, copy_rows, dot, dot_by_column, dots, dots_of_four,
     fetch, first_with, highest, index, locate, locate_checked, prefetch, real, rises, scatter,
     score_row, value, visited,
 )
 
-include "_prefetch.pxi"
-include "_measure.pxi"
-include "_score.pxi"
+include "_kernels/prefetch.pxi"
+include "_kernels/measure.pxi"
+include "_kernels/score.pxi"
 
 
 cdef Py_ssize_t train(

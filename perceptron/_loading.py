@@ -1,25 +1,23 @@
 """`load`: from a file to the model of its kind."""
 
 import os
+import sys
 from typing import Any
 
-from perceptron import _archive
-from perceptron._errors import TooLargeError
-from perceptron.estimator import Perceptron
-from perceptron.online import DictPerceptron
-from perceptron.text import TextClassifier
+from perceptron._common import archive
+from perceptron._common.errors import TooLargeError
 
-KINDS = {model._kind: model for model in (Perceptron, DictPerceptron, TextClassifier)}
+KINDS = ("Perceptron", "DictPerceptron", "TextClassifier", "TableClassifier", "Tagger")
 
 
-def load(path: _archive.PathLike) -> Any:
+def load(path: archive.PathLike) -> Any:
     """Open a model that `save` wrote. No code from the file is run."""
-    meta, arrays = _archive.read(path)
+    meta, arrays = archive.read(path)
     name, kind = os.fspath(path), meta.get("kind")
     if not isinstance(kind, str) or kind not in KINDS:
         raise ValueError(f"{name} holds a model of the unknown kind {kind!r}: is it newer?")
     try:
-        return KINDS[kind]._from_archive(meta, arrays)
+        return getattr(sys.modules["perceptron"], kind)._from_archive(meta, arrays)
     except TooLargeError as error:
         raise TooLargeError(f"{name} cannot be loaded: {error}") from None
     except KeyError as error:

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from perceptron._convert import as_values
-from perceptron._engine import Engine
-from perceptron._errors import check_count
-from perceptron._labels import Floats, as_signs
-from perceptron._lists import pack_pairs
-from perceptron._matrix import Rows, csr_rows
-from perceptron._training import Examples, Order
-from perceptron._training import epochs as run_epochs
-from perceptron._variant import Variant
-from perceptron._weights import Rule
+from perceptron._api.variant import Variant
+from perceptron._common.errors import check_count
+from perceptron._data.convert import as_values
+from perceptron._data.labels import Floats, as_signs
+from perceptron._data.lists import pack_pairs
+from perceptron._data.rows import Rows, csr_rows
+from perceptron._model.state import Rule
+from perceptron._model.weights import Engine
+from perceptron._training.epochs import Examples, Order
+from perceptron._training.epochs import epochs as run_epochs
 
 _RULE = Rule(bias_step=0.0, average=True, ticks_on_updates=True)
 

@@ -18,14 +18,14 @@ try:
 except ImportError as error:
     raise ImportError(f"perceptron.dask needs the [dask] extra: {error}") from error
 
-from perceptron import _shards
-from perceptron._engine import Engine
-from perceptron._errors import check_count
-from perceptron._fitting import Plan, Progress, check_classes
-from perceptron._labels import Floats, class_weights, label_array, numbering, sort_labels
-from perceptron._model import Model
-from perceptron._standardize import Columns, Picker, choose_scaling, columns_of
-from perceptron._weights import Scaling, check_size
+from perceptron._common.errors import check_count
+from perceptron._data.labels import Floats, class_weights, label_array, numbering, sort_labels
+from perceptron._model.model import Model
+from perceptron._model.state import Scaling, check_size
+from perceptron._model.weights import Engine
+from perceptron._training import shards as _shards
+from perceptron._training.fit import Plan, Progress, check_classes
+from perceptron._training.scaling import Columns, Picker, choose_scaling, columns_of
 from perceptron.estimator import Perceptron
 
 FAN_IN = 4  # of the tree that adds up the shards' weights

@@ -6,12 +6,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from perceptron import _fitting
-from perceptron._base import Classifier, with_probability
-from perceptron._calibration import Calibration
-from perceptron._engine import squared_norms
-from perceptron._errors import check_count, check_flag, not_fitted
-from perceptron._labels import (
+from perceptron._api.protocol import Classifier, with_probability
+from perceptron._api.streaming import LinearModel
+from perceptron._common.errors import check_count, check_flag, not_fitted
+from perceptron._common.threads import thread_count
+from perceptron._data.labels import (
     ClassWeight,
     Floats,
     Labels,
@@ -24,13 +23,14 @@ from perceptron._labels import (
     row_weights,
     weight_of,
 )
-from perceptron._linear import LinearModel
-from perceptron._matrix import Rows, one_row
-from perceptron._model import Model
-from perceptron._rows import MatrixLike, RowLike, as_rows, feature_names
-from perceptron._threads import thread_count
-from perceptron._training import Examples, best_classes, one_pass, scores
-from perceptron._weights import Arrays
+from perceptron._data.matrices import MatrixLike, RowLike, as_rows, feature_names
+from perceptron._data.rows import Rows, one_row
+from perceptron._model.model import Model
+from perceptron._model.state import Arrays
+from perceptron._model.weights import squared_norms
+from perceptron._training import fit as _fitting
+from perceptron._training.calibration import Calibration
+from perceptron._training.epochs import Examples, best_classes, one_pass, scores
 
 
 class Perceptron(LinearModel, Classifier):

@@ -5,15 +5,15 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from perceptron._convert import as_values
-from perceptron._errors import check_count, check_number
-from perceptron._labels import Floats, as_signs
-from perceptron._lists import active_row, pack_active, pack_dense
-from perceptron._matrix import one_row
-from perceptron._preprocessor import LightPreprocessor
-from perceptron._training import Examples, epochs
-from perceptron._variant import Variant
-from perceptron._weights import Rule
+from perceptron._api.preprocessor import LightPreprocessor
+from perceptron._api.variant import Variant
+from perceptron._common.errors import check_count, check_number
+from perceptron._data.convert import as_values
+from perceptron._data.labels import Floats, as_signs
+from perceptron._data.lists import active_row, pack_active, pack_dense
+from perceptron._data.rows import one_row
+from perceptron._model.state import Rule
+from perceptron._training.epochs import Examples, epochs
 
 __all__ = ["LightPerceptron", "LightPreprocessor"]
 

@@ -7,12 +7,12 @@ from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
-from perceptron._errors import check_count
-from perceptron._events import Names
-from perceptron._labels import ClassWeight
-from perceptron._linear import LinearModel
-from perceptron._model import Model
-from perceptron._weights import Arrays, copied
+from perceptron._api.streaming import LinearModel
+from perceptron._common.errors import check_count
+from perceptron._data.labels import ClassWeight
+from perceptron._features.events import Names
+from perceptron._model.model import Model
+from perceptron._model.state import Arrays, copied
 
 Event: TypeAlias = Mapping[Any, Any]
 

@@ -5,13 +5,13 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from perceptron._engine import score_with, squared_norms
-from perceptron._errors import ConvergenceWarning, check_count, check_number
-from perceptron._labels import as_signs
-from perceptron._rows import MatrixLike, RowLike, as_rows
-from perceptron._training import Examples
-from perceptron._training import epochs as run_epochs
-from perceptron._weights import Rule, new_engine
+from perceptron._common.errors import ConvergenceWarning, check_count, check_number
+from perceptron._data.labels import as_signs
+from perceptron._data.matrices import MatrixLike, RowLike, as_rows
+from perceptron._model.state import Rule, new_engine
+from perceptron._model.weights import score_with, squared_norms
+from perceptron._training.epochs import Examples
+from perceptron._training.epochs import epochs as run_epochs
 
 
 def predict(weights: ArrayLike, bias: float, x: RowLike) -> int:

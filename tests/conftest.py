@@ -3,7 +3,7 @@ import signal
 import pytest
 from hypothesis import settings
 
-from perceptron import _isa
+from perceptron._kernels import builds
 
 # A shell's background jobs ignore Ctrl-C, and the tests that send it would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -12,9 +12,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
-@pytest.fixture(params=_isa.available())
+@pytest.fixture(params=builds.available())
 def every_build(request):
-    before = _isa.active()
-    _isa.use(request.param)
+    before = builds.active()
+    builds.use(request.param)
     yield request.param
-    _isa.use(before)
+    builds.use(before)

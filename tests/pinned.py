@@ -79,7 +79,7 @@ def learn_on(model):
 
 def answers(model):
     """What a model of any public class says, as a list of numbers."""
-    X, y = data(3, 41)
+    X, _ = data(3, 41)
     match model:
         case perceptron.Perceptron() if model.probability:
             found = model.predict_proba(X)

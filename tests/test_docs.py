@@ -48,7 +48,7 @@ DOCSTRINGS = [
     example
     for module in pkgutil.walk_packages(perceptron.__path__, "perceptron.")
     # The first would run a command, and the second may hold instructions that this CPU lacks.
-    if not re.search(r"\.(__main__|_core_\w+)$", module.name)
+    if not re.search(r"\.(__main__|avx\d+)$", module.name)
     for example in doctest.DocTestFinder().find(import_module(module.name))
     if example.examples
 ]

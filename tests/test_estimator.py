@@ -10,7 +10,8 @@ from oracles import make_data, same_bits
 from scipy import sparse
 from sklearn.linear_model import SGDClassifier
 
-from perceptron import Perceptron, _isa, plain
+from perceptron import Perceptron, plain
+from perceptron._kernels import builds
 
 IN_ORDER = {"shuffle": False, "standardize": False}
 TEXTBOOK = {"margin": 0, "intercept_scaling": 1, **IN_ORDER}
@@ -112,7 +113,7 @@ def test_all_builds_give_the_same_bits(every_build, n_classes, dtype, layout, st
     X = oracles.LAYOUTS[layout]((X * np.pi).astype(dtype))
     model = Perceptron(max_iter=3, standardize=standardize).fit(X, y)
     scores = model.decision_function(X)
-    _isa.use("baseline")
+    builds.use("baseline")
     baseline = Perceptron(max_iter=3, standardize=standardize).fit(X, y)
     assert same_bits(model, baseline)
     np.testing.assert_array_equal(scores, baseline.decision_function(X))

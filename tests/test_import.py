@@ -24,7 +24,7 @@ def test_importing_and_training_load_no_heavy_library():
 
 
 def test_the_environment_chooses_the_kernel_build():
-    code = "from perceptron import _isa; print(_isa.active())"
+    code = "from perceptron._kernels import builds; print(builds.active())"
     assert run(code, PERCEPTRON_ISA="baseline").stdout == "baseline\n"
     assert "cannot run 'sse9' kernels" in run(code, PERCEPTRON_ISA="sse9").stderr
 

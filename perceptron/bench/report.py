@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import perceptron
-from perceptron import _isa
+from perceptron._kernels import builds
 
 
 class Figure(NamedTuple):
@@ -32,7 +32,7 @@ def machine() -> dict[str, str]:
     packages = {"numpy": "numpy", "scipy": "scipy", "sklearn": "scikit-learn", "river": "river"}
     return {
         "cpu": names[0] if names else platform.processor() or platform.machine(),
-        "kernels": _isa.active(),
+        "kernels": builds.active(),
         "perceptron": perceptron.__version__,
         "python": platform.python_version(),
         **{name: version(name) for module, name in packages.items() if find_spec(module)},

@@ -11,7 +11,7 @@ import pytest
 from sklearn.datasets import dump_svmlight_file
 
 import perceptron
-from perceptron.cli import run
+from perceptron._cli import run
 
 WORDS = {"spam": "win free prize cash now", "ham": "lunch meeting notes tomorrow now"}
 

@@ -10,7 +10,7 @@ import perceptron
 
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_the_figures_are_scikit_learns(cli, numbers, monkeypatch, n_classes):
-    monkeypatch.setattr("perceptron.io.source.BLOCK", 999)
+    monkeypatch.setattr("perceptron._io.source.BLOCK", 999)
     X, y = numbers.X, numbers.y + 9 * (numbers.X[:, 0] > 1) * (n_classes == 3) * (numbers.y > 0)
     np.savetxt("rows.csv", np.c_[y, X], "%g", ",", header="label,a,b,c,d,e,f", comments="")
     cli("train", "rows.csv", "-o", "model", "--probability")

@@ -81,8 +81,8 @@ def test_a_closed_pipe_ends_quietly(cli, start, numbers):
 def test_memory_does_not_grow_with_the_file(cli, monkeypatch):
     Path("rows.csv").write_text("x,note,label\n1,one,a\n-1,two,b\n")
     cli("train", "rows.csv", "-o", "model", "--ignore", "note")
-    monkeypatch.setattr("perceptron.io.source.BLOCK", 4096)
-    monkeypatch.setattr("perceptron.cli.predict.write", lambda text: True)
+    monkeypatch.setattr("perceptron._io.source.BLOCK", 4096)
+    monkeypatch.setattr("perceptron._cli.predict.write", lambda text: True)
     peaks = []
     for n_rows in (500, 500, 10_000):  # The first run also imports.
         Path("new.csv").write_text("x,note\n" + '1,"a note\nof\nsome lines"\n' * n_rows)
@@ -122,7 +122,7 @@ def test_control_characters_never_reach_the_terminal(cli):
 
 def test_an_svmlight_run_imports_no_heavy_library(numbers):
     script = (
-        "import sys; from perceptron.cli import run; run(['train', 'rows.svm', '-o', 'model']);"
+        "import sys; from perceptron._cli import run; run(['train', 'rows.svm', '-o', 'model']);"
         "sys.exit(bool({'scipy', 'clevercsv', 'tqdm', 'matplotlib'} & set(sys.modules)))"
     )
     root = Path(perceptron.__file__).parents[1]
@@ -135,6 +135,6 @@ def test_an_empty_first_line_of_a_pipe_does_not_decide_the_format(cli, monkeypat
     Path("rows.csv").write_text("x,y,label\n1,0,a\n0,1,b\n")
     cli("train", "rows.csv", "-o", "model")
     Path("new").write_text("\n" * 4 + "0,2\n")
-    monkeypatch.setattr("perceptron.io.source.BLOCK", 4)
-    monkeypatch.setattr("perceptron.io.source.stat", SimpleNamespace(S_ISREG=lambda mode: False))
+    monkeypatch.setattr("perceptron._io.source.BLOCK", 4)
+    monkeypatch.setattr("perceptron._io.source.stat", SimpleNamespace(S_ISREG=lambda mode: False))
     assert cli("predict", "model", "new") == "b\n"

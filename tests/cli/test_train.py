@@ -43,7 +43,7 @@ def test_a_table_of_texts_gives_the_librarys_model(cli, mail):
 
 def test_rows_spooled_to_disk_give_the_same_model(cli, numbers, monkeypatch):
     cli("train", "rows.svm", "-o", "in memory")
-    monkeypatch.setattr("perceptron.io.spool.IN_MEMORY", 100)
+    monkeypatch.setattr("perceptron._io.spool.IN_MEMORY", 100)
     cli("train", "rows.svm", "-o", "on disk")
     first, second = perceptron.load("in memory"), perceptron.load("on disk")
     np.testing.assert_array_equal(first.coef_, second.coef_)
@@ -159,10 +159,10 @@ def test_training_reads_standard_input_and_outlives_a_closed_output(start, numbe
 
 
 def test_progress_shows_on_a_terminal_only(numbers, capsys, monkeypatch):
-    perceptron.cli.run(["train", "rows.svm", "-o", "model"])
+    perceptron._cli.run(["train", "rows.svm", "-o", "model"])
     assert capsys.readouterr().err == ""
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    perceptron.cli.run(["train", "rows.svm", "-o", "model"])
+    perceptron._cli.run(["train", "rows.svm", "-o", "model"])
     assert "epoch" in capsys.readouterr().err
     assert not perceptron.load("model").verbose
 

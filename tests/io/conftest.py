@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from perceptron.io.formats import open_reader
-from perceptron.io.labels import LabelList
-from perceptron.io.options import Options, Trained
+from perceptron._io.formats import open_reader
+from perceptron._io.labels import LabelList
+from perceptron._io.options import Options, Trained
 
 
 def as_dense(values, ids, lengths, n_features):
@@ -51,4 +51,4 @@ def read(write):
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Put block edges inside rows, and end the sample after 50 lines."""
-    monkeypatch.setattr("perceptron.io.source.BLOCK", 61)
+    monkeypatch.setattr("perceptron._io.source.BLOCK", 61)

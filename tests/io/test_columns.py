@@ -1,6 +1,6 @@
 import pytest
 
-from perceptron.io.source import FileError
+from perceptron._io.source import FileError
 
 MAIL = "id,Subject,body,kind\n1,hi there,lunch today?,ham\n2,win big,free money,spam\n3,re,ok,ham\n"
 WINE = "acid,sugar,quality\n0.5,2,5\n0.7,3,6\n0.9,4,5\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from perceptron.io.source import FileError
+from perceptron._io.source import FileError
 
 TRAINING = "__label__yes do it, now\n\n__label__no\tit is done\nplease go __label__yes\n"
 

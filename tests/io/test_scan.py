@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from perceptron.io import _scan
+from perceptron._io import scan
 
 
 def assert_reads_as_float(text):
     expected = float(text)
     for point in ".,":
-        found = _scan.scan_number(text.replace(".", point), point)
+        found = scan.scan_number(text.replace(".", point), point)
         assert found.hex() == (expected if math.isfinite(expected) else math.nan).hex(), text
 
 
@@ -51,15 +51,15 @@ def test_numbers_beside_a_tie_round_as_float_does():
     "text", ["", "-", ".", "e5", "1e", "1e+", "--1", "1_0", "0x1", "nan", "１"]
 )
 def test_other_spellings_are_not_numbers(text):
-    assert math.isnan(_scan.scan_number(text, "."))
+    assert math.isnan(scan.scan_number(text, "."))
 
 
 @settings(derandomize=True, deadline=None)
 @given(st.text("\nabé", max_size=600))
 def test_lines_are_counted(text):
-    assert _scan.count_lines(text * 3) == 3 * text.count("\n")
+    assert scan.count_lines(text * 3) == 3 * text.count("\n")
 
 
 def test_a_block_without_its_line_feed_is_refused():
     with pytest.raises(ValueError, match="line feed"):
-        _scan.scan_svmlight("1 2:3", 10, True)
+        scan.scan_svmlight("1 2:3", 10, True)

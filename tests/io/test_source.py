@@ -4,7 +4,7 @@ import lzma
 
 import pytest
 
-from perceptron.io.source import FileError, open_source
+from perceptron._io.source import FileError, open_source
 
 TEXT = "".join(f"línea {i}\n" for i in range(300))
 
@@ -54,7 +54,7 @@ def test_lines_keep_their_numbers_however_they_are_read(write, small_blocks):
 
 
 def test_a_line_past_the_limit_is_refused(write, small_blocks, monkeypatch):
-    monkeypatch.setattr("perceptron.io.source.MAX_LINE", 100)
+    monkeypatch.setattr("perceptron._io.source.MAX_LINE", 100)
     assert len(whole(write("a\n" + "x" * 100 + "\nb\n"))) == 105
     with pytest.raises(FileError, match="line 2: the line is over the limit of 100"):
         whole(write("a\n" + "x" * 101 + "\nb\n"))

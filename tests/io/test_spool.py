@@ -4,12 +4,12 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from perceptron.io.spool import Spool
+from perceptron._io.spool import Spool
 
 
 @pytest.fixture(autouse=True)
 def small_limit(monkeypatch, tmp_path):
-    monkeypatch.setattr("perceptron.io.spool.IN_MEMORY", 1000)
+    monkeypatch.setattr("perceptron._io.spool.IN_MEMORY", 1000)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
 
 

@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
-from perceptron.io.source import FileError
-from perceptron.io.svmlight import load_svmlight
+from perceptron._io.source import FileError
+from perceptron._io.svmlight import load_svmlight
 
 
 def test_a_file_reads_as_in_scikit_learn(tmp_path, small_blocks):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from perceptron.io.source import FileError
+from perceptron._io.source import FileError
 
 TEXTS = ["win a prize, now", 'she said "hi" to me', "see you at 12:30", "don't; be late"] * 3
 LABELS = ["spam", "ham", "ham", "spam"] * 3

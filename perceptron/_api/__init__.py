@@ -1,0 +1,1 @@
+"""What the public models share: scikit-learn's protocol, saving and fitted attributes."""

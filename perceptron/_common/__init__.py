@@ -1,0 +1,1 @@
+"""What any part may need: errors, checks of settings, threads, progress and files."""

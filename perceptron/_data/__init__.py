@@ -1,0 +1,1 @@
+"""What users pass, as what the kernels read: matrices, frames, lists, labels and weights."""

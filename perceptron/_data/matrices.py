@@ -1,0 +1,103 @@
+"""The one door for data: any matrix in, `Rows` out. The kernels then check each row once."""
+
+import sys
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from perceptron._data.lists import pack_dense
+from perceptron._data.rows import Rows, csr_rows, dense_rows
+
+MatrixLike: TypeAlias = Any
+"""A 2-D array, a list of rows, a SciPy sparse matrix or array, or a pandas or polars frame."""
+
+RowLike: TypeAlias = Any
+"""A 1-D array or list, or an `(indices, values)` tuple."""
+
+
+def as_rows(X: MatrixLike) -> Rows:
+    """Dense rows and CSR of float32 or float64 are used where they lie; the rest is converted."""
+    if type(X) is np.ndarray:
+        return dense_rows(X)
+    if type(X) is Rows:
+        return X
+    if isinstance(X, list | tuple) and len(X) and isinstance(X[0], list | tuple):
+        return pack_dense(X)
+    sparse = sys.modules.get("scipy.sparse")  # if it is not imported, X is none of its matrices
+    if sparse and sparse.issparse(X):
+        return _sparse_rows(X)
+    if hasattr(X, "iloc") and X.ndim == 2:
+        return dense_rows(_pandas_values(X))
+    return dense_rows(X)
+
+
+def feature_names(X: MatrixLike | RowLike) -> NDArray[np.object_] | None:
+    """A frame's column names, or those of one of its rows, as strings and integers."""
+    names = X.index if hasattr(X, "iloc") and X.ndim == 1 else getattr(X, "columns", None)
+    if names is None:
+        return None
+    return np.array([n if type(n) is int else str(n) for n in names], dtype=object)
+
+
+def _sparse_rows(X: Any) -> Rows:
+    if len(X.shape) != 2:
+        raise ValueError(f"X must be 2-D, but has shape {X.shape}. Reshape your data")
+    if X.format != "csr":
+        if not _parts_agree(X):
+            raise ValueError(f"the arrays inside this {X.format} matrix do not fit together")
+        _check_before_converting(X)
+        X = X.tocsr()
+    rows = csr_rows(X.indptr, X.indices, X.data, X.shape[1])
+    if len(rows) != X.shape[0]:
+        raise ValueError(f"X has {X.shape[0]} rows, but its indptr describes {len(rows)}")
+    return rows
+
+
+def _parts_agree(X: Any) -> bool:
+    """SciPy checks the types and shapes when it makes a matrix, but they can be changed later."""
+    for name in ("indptr", "indices", "row", "col", "offsets"):
+        part = getattr(X, name, None)
+        if part is not None and (part.ndim != 1 or part.dtype.kind != "i"):
+            return False
+    if X.format == "lil":
+        lengths = list(map(len, X.rows))
+        return X.rows.shape == X.shape[:1] and lengths == list(map(len, X.data))
+    if X.format == "dia":  # SciPy sums the offsets in their own type, and then casts to 32 bits
+        fits = X.offsets.itemsize >= 4 and (X.offsets == X.offsets.astype(np.int32)).all()
+        return fits and X.data.ndim == 2 and len(X.data) == len(X.offsets)
+    if X.format == "bsr":
+        return X.data.ndim == 3 and 0 not in X.blocksize and not np.mod(X.shape, X.blocksize).any()
+    return bool(X.format != "csc" or X.data.ndim == 1)
+
+
+def _check_before_converting(X: Any) -> None:
+    """SciPy's conversions trust the indices, and write outside their arrays if they are wrong."""
+    if X.format == "coo":
+        row_numbers = X.row
+        if len(X.col) != len(X.row):
+            raise ValueError(f"X has {len(X.row)} row indices but {len(X.col)} column indices")
+    elif X.format in ("csc", "bsr"):
+        row_numbers = X.indices if X.format == "csc" else X.indices[:0]
+        lines = X.shape[1] if X.format == "csc" else X.shape[0] // X.blocksize[0]
+        ends = np.concatenate([X.indptr, [min(len(X.indices), len(X.data))]])
+        if len(X.indptr) != lines + 1 or ends[0] != 0 or (np.diff(ends) < 0).any():
+            raise ValueError(f"the indptr of this {X.format} matrix falls or overruns its values")
+    else:
+        return
+    if len(row_numbers):
+        for row in (row_numbers.min(), row_numbers.max()):
+            if not 0 <= row < X.shape[0]:
+                raise ValueError(f"X has a value in row {row}, but only {X.shape[0]} rows")
+
+
+def _pandas_values(frame: Any) -> Any:
+    """Without a type to aim for, pandas boxes a mix of booleans and numbers as objects."""
+    dtypes = list(frame.dtypes)
+    for name, dtype in zip(frame.columns, dtypes, strict=True):
+        if dtype.kind not in "biuf" and dtype != np.object_:
+            raise ValueError(f"column {name!r} holds {dtype}, not numbers: encode or drop it")
+    if any(dtype.kind == "O" for dtype in dtypes):
+        return frame.to_numpy()
+    single = all(dtype == np.float32 for dtype in dtypes)
+    return frame.to_numpy(np.float32 if single else np.float64, na_value=np.nan)

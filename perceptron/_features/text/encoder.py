@@ -1,0 +1,145 @@
+"""Chooses which n-grams become columns, and how much each counts."""
+
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from perceptron._common.errors import check_count
+from perceptron._features.text.ngrams import Counter, Reader
+from perceptron._features.text.threads import in_parts
+from perceptron._features.text.vocabulary import CHARS, OPENING, WORD, Vocabulary
+from perceptron._features.text.weighting import frequencies, renumber, weigh
+
+Sizes: TypeAlias = tuple[int, int]
+Scale: TypeAlias = NDArray[np.float32]
+
+LONGEST_NGRAM = 16
+# Character n-grams triple the work. They pay only where there are few words to go on.
+AUTO_CHARS, SHORT_TEXT, SMALL_CORPUS = (2, 4), 300, 30_000_000
+# A word has many character n-grams, which would drown it. How a text opens says what it is for.
+EMPHASIS = {CHARS: 0.5, OPENING: 1.5}
+
+
+class Counts(NamedTuple):
+    """The arrays of a CSR matrix, whose rows have distinct but unsorted columns."""
+
+    values: NDArray[np.float32]
+    columns: NDArray[np.int32]
+    starts: NDArray[np.int64]
+
+    @classmethod
+    def stacked(cls, parts: list[Self]) -> Self:
+        """The rows of all the parts."""
+        if len(parts) == 1:
+            return parts[0]
+        values, columns, starts = zip(*parts, strict=True)
+        sizes = np.concatenate([[0], *map(np.diff, starts)])
+        return cls(np.concatenate(values), np.concatenate(columns), np.cumsum(sizes))
+
+    def renumbered(self, new: NDArray[np.int32]) -> Self:
+        """Move each column to `new[column]`, or drop it if that is -1. Overwrites the arrays."""
+        renumber(self.values, self.columns, self.starts, new)
+        size = self.starts[-1]
+        return self._replace(values=self.values[:size], columns=self.columns[:size])
+
+    def weighed(self, scale: Scale, *, overwrite: bool = True) -> Self:
+        """Damp the counts, scale the columns, and bring the rows to unit length."""
+        out = self.values if overwrite else np.empty_like(self.values)
+        weigh(self.values, self.columns, self.starts, scale, out)
+        return self._replace(values=out)
+
+
+class Features(NamedTuple):
+    """What turns a text into a row."""
+
+    reader: Reader
+    scale: Scale
+
+    def rows(self, texts: tuple[str, ...], n_jobs: int | None) -> Counts:
+        """The weighed rows of these texts."""
+
+        def work(part: tuple[str, ...]) -> Counts:
+            return Counts(*self.reader.count(part)).weighed(self.scale)
+
+        return Counts.stacked(in_parts(work, texts, n_jobs))
+
+
+def learn(
+    texts: tuple[str, ...],
+    word_ngrams: Any,
+    char_ngrams: Any,
+    min_df: int,
+    max_features: int | None,
+    n_jobs: int | None,
+    *,
+    every_word: bool = False,
+) -> tuple[Features, Counts]:
+    """Find the features, scaled by inverse document frequency, and count them in the texts.
+
+    With `every_word`, single words are exempt from `min_df`.
+    """
+    words, chars = check_sizes(word_ngrams, _resolve_auto(word_ngrams, char_ngrams, texts))
+    min_df = check_count("min_df", min_df)
+    if max_features is not None:
+        check_count("max_features", max_features)
+    vocabulary, counts = _count_all(texts, words, chars, n_jobs)
+    if not len(vocabulary):
+        raise ValueError(f"there is nothing to learn: the {len(texts)} texts have no n-gram")
+    df, kinds = frequencies(counts.columns, len(vocabulary)), vocabulary.kinds()
+    kept = np.flatnonzero((df >= min_df) | (every_word & (kinds == WORD)))
+    if not len(kept):
+        raise ValueError(f"no n-gram occurs in {min_df} texts: lower min_df")
+    if max_features is not None and len(kept) > max_features:
+        kept = np.sort(kept[np.argsort(-df[kept], kind="stable")[:max_features]])
+    if len(kept) < len(vocabulary):
+        everything, vocabulary, new = vocabulary, Vocabulary(), np.full(len(df), -1, np.int32)
+        new[kept] = vocabulary.absorb(everything, kept)
+        counts, df, kinds = counts.renumbered(new), df[kept], kinds[kept]
+    scale = (1 + np.log((1 + len(texts)) / (1 + df))).astype(np.float32)
+    for kind, emphasis in EMPHASIS.items():
+        scale[kinds == kind] *= emphasis
+    return Features(Reader(vocabulary, words, chars), scale), counts
+
+
+def check_sizes(word_ngrams: Any, char_ngrams: Any) -> tuple[Sizes, Sizes]:
+    """The two settings as the kernels take them, with (0, 0) for None."""
+    if word_ngrams is None and char_ngrams is None:
+        raise ValueError("word_ngrams and char_ngrams leave no features: set one, as in (1, 2)")
+    return _sizes("word_ngrams", word_ngrams), _sizes("char_ngrams", char_ngrams)
+
+
+def _sizes(name: str, setting: Any) -> Sizes:
+    match setting:
+        case None:
+            return 0, 0
+        case (int() | np.integer() as low, int() | np.integer() as high):
+            if 1 <= low <= high <= LONGEST_NGRAM:
+                return int(low), int(high)
+    raise ValueError(
+        f"{name} must be None or (shortest, longest), from 1 to {LONGEST_NGRAM}, got {setting!r}"
+    )
+
+
+def _resolve_auto(word_ngrams: Any, char_ngrams: Any, texts: tuple[str, ...]) -> Any:
+    if not (isinstance(char_ngrams, str) and char_ngrams == "auto"):
+        return char_ngrams
+    if word_ngrams is None:
+        return AUTO_CHARS
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    mostly_short = 2 * np.count_nonzero(lengths <= SHORT_TEXT) >= len(texts)
+    return AUTO_CHARS if mostly_short and lengths.sum() <= SMALL_CORPUS else None
+
+
+def _count_all(
+    texts: tuple[str, ...], words: Sizes, chars: Sizes, n_jobs: int | None
+) -> tuple[Vocabulary, Counts]:
+    """Each thread numbers its own n-grams. Merged in order, they are as one thread has them."""
+
+    def work(part: tuple[str, ...]) -> tuple[Vocabulary, Counts]:
+        own = Vocabulary()
+        return own, Counts(*Counter(own, words, chars, learn=True).count(part))
+
+    (merged, first), *others = in_parts(work, texts, n_jobs)
+    rest = [counts.renumbered(merged.absorb(own, np.arange(len(own)))) for own, counts in others]
+    return merged, Counts.stacked([first, *rest])

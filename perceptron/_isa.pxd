@@ -1,4 +1,0 @@
-from perceptron._job cimport Job
-
-
-cdef Py_ssize_t run(const Job* job, bint brief) except -1

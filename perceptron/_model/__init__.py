@@ -1,0 +1,1 @@
+"""What was learned: the state, its resizing, prediction and the saved format."""

@@ -1,0 +1,1 @@
+"""How it is learned: fit, epochs, shuffling, column scaling, calibration, streams and shards."""

@@ -1,0 +1,146 @@
+"""The tasks that train on a cluster. Each is a pure function, so Dask may run it again."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from perceptron._data.labels import Codes, Floats, Labels, distinct
+from perceptron._data.matrices import as_rows, feature_names
+from perceptron._model.state import Rule, Scaling
+from perceptron._model.weights import Engine, aligned, squared_norms
+from perceptron._training.epochs import Examples, one_pass
+from perceptron._training.shuffle import Shuffler
+
+Sums: TypeAlias = tuple[NDArray[Any], ...]
+
+
+class Shard(NamedTuple):
+    """Rows that have been checked. A plain tuple of arrays, so that Dask knows its size."""
+
+    matrix: Any
+    norms: Floats
+    codes: Codes
+    weights: Floats | None = None
+
+    def examples(self) -> Examples:
+        """As the kernels take them."""
+        rows = as_rows(self.matrix)
+        rows.checked = True
+        return aligned(Examples(rows, self.norms, self.codes, self.weights))
+
+
+class Summary(NamedTuple):
+    """What the client needs to know of a block."""
+
+    labels: Labels
+    label_counts: NDArray[np.intp]
+    shard_sizes: list[int]
+    n_features: int
+    dtype: np.dtype[Any]
+    names: NDArray[np.object_] | None
+
+
+class Blueprint(NamedTuple):
+    """The arguments of an `Engine`."""
+
+    n_features: int
+    n_classes: int
+    dtype: np.dtype[Any]
+    rule: Rule
+    scaling: Scaling | None
+
+
+@contextmanager
+def naming(block: int) -> Iterator[None]:
+    """Say in which block the input is bad."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"in block {block}, {error}") from None
+
+
+def deal(X: Any, y: Any, block: int, n_shards: int) -> tuple[Any, ...]:
+    """Check a block, and deal its rows out class by class: its summary, then a piece a shard.
+
+    Every shard must be a sample of the whole, or their models do not mix.
+    """
+    with naming(block):
+        rows = as_rows(X)
+        norms = squared_norms(rows)
+        labels, codes = distinct(y, len(rows))
+        if hasattr(X, "iloc") and hasattr(y, "iloc") and not X.index.equals(y.index):
+            raise ValueError("X and y have different indexes: take both from one frame")
+    matrix: Any = rows.values
+    if rows.indices is not None and rows.indptr is not None:
+        matrix = sparse.csr_array((matrix, rows.indices, rows.indptr), (len(rows), rows.n_features))
+    pieces = [Shard(matrix, norms, codes)]
+    if n_shards > 1:
+        lined_up = np.argsort(codes.astype(np.min_scalar_type(len(labels))), kind="stable")
+        hands = [
+            np.sort(lined_up[(shard + block) % n_shards :: n_shards]) for shard in range(n_shards)
+        ]
+        pieces = [Shard(matrix[hand], norms[hand], codes[hand]) for hand in hands]
+    sizes = [len(piece.codes) for piece in pieces]
+    counts = np.bincount(codes, minlength=len(labels))
+    return Summary(labels, counts, sizes, rows.n_features, rows.dtype, feature_names(X)), *pieces
+
+
+def join(
+    pieces: list[Shard], tables: list[Codes], dtype: np.dtype[Any], by_class: Floats | None
+) -> Shard:
+    """One shard from its pieces. `tables` turn each block's label numbers into class numbers."""
+    matrix: Any
+    matrices = [piece.matrix for piece in pieces]
+    if any(map(sparse.issparse, matrices)):
+        matrix = sparse.vstack([sparse.csr_array(each) for each in matrices], "csr", dtype)
+    else:
+        matrix = np.concatenate(matrices, dtype=dtype)
+    codes = np.concatenate(
+        [table[piece.codes] for table, piece in zip(tables, pieces, strict=True)]
+    )
+    norms = np.concatenate([piece.norms for piece in pieces])
+    return Shard(matrix, norms, codes, None if by_class is None else by_class[codes])
+
+
+def standardised(shard: Shard, scaling: Scaling) -> Shard:
+    """With the norms that this scaling gives."""
+    return shard._replace(norms=squared_norms(as_rows(shard.matrix), scaling))
+
+
+def visit(
+    shard: Shard,
+    blueprint: Blueprint,
+    seed: int | None,
+    start: Sums | None,
+    mean: Sums | None,
+    share: float,
+    emphasis: float,
+) -> tuple[Sums, Sums | None, int]:
+    """One pass from the mixed state `start`.
+
+    Returns this shard's `share` of the next mixed state; `mean` plus its share of this pass's mean
+    weights, times `emphasis`; and the number of updates.
+    """
+    engine = Engine(*blueprint)
+    if start is not None:
+        engine.w[:], engine.biases[0], engine.counters = start[0], start[1], (0, *start[2])
+    order = None if seed is None else Shuffler(shard.codes, engine.n_classes, seed).draw()
+    updates = one_pass(engine, shard.examples(), order)
+    clock, *totals = engine.counters
+    if engine.u is not None:
+        for lag, last in ((engine.u, engine.w), (engine.biases[1], engine.biases[0])):
+            lag /= -max(clock, 1)
+            lag += last
+            lag *= share * emphasis
+        mean = add(mean, (engine.u, engine.biases[1])) if mean else (engine.u, engine.biases[1])
+    engine.w[:] *= share
+    return (engine.w, share * engine.biases[0], share * np.array(totals)), mean, updates
+
+
+def add(first: Sums, *others: Sums) -> Sums:
+    """Array by array, in a fixed order."""
+    return tuple(sum(rest, start) for start, *rest in zip(first, *others, strict=True))

@@ -1,4 +1,0 @@
-from perceptron._ngrams cimport Row
-
-
-cdef void weigh_row(Row row, const float* scale, float* out) noexcept nogil
