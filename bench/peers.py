@@ -9,7 +9,6 @@ settings that comes within a point of its best accuracy.
 
 import sys
 import tempfile
-import time
 import warnings
 from pathlib import Path
 
@@ -22,6 +21,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from perceptron import Perceptron
+from perceptron.bench import timing
 from perceptron.bench.workloads import Workload
 
 WORKLOADS = [
@@ -33,9 +33,7 @@ WORKLOADS = [
 
 
 def timed(call, *arguments, **options):
-    start = time.perf_counter()
-    result = call(*arguments, **options)
-    return time.perf_counter() - start, result
+    return timing.once(lambda: call(*arguments, **options))
 
 
 def entries(X):

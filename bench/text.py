@@ -15,7 +15,6 @@ import os
 import pickle
 import re
 import tempfile
-import time
 from pathlib import Path
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -28,6 +27,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import perceptron
+from perceptron.bench.timing import once, race
 
 SAMPLE = 200  # test texts for the calls that take one text
 
@@ -44,12 +44,7 @@ def unspaced(texts):
 
 def seconds(call, budget=1.0):
     """The best of as many runs as fit the budget, and at least one."""
-    times = []
-    while sum(times) < budget and len(times) < 30:
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return race({"call": call}, 1, budget)["call"].seconds
 
 
 def each(call, texts):
@@ -63,9 +58,9 @@ def megabytes(field):
 
 def first_fit(fit):
     """Fit once for the model and its peak memory, and again for the time if that is quick."""
-    before, start = megabytes("VmRSS"), time.perf_counter()
-    model = fit()
-    figures = {"first fit": time.perf_counter() - start, "memory": megabytes("VmHWM") - before}
+    before = megabytes("VmRSS")
+    first, model = once(fit)
+    figures = {"first fit": first, "memory": megabytes("VmHWM") - before}
     quick = figures["first fit"] < 2
     figures["fit"] = min(figures["first fit"], seconds(fit, 2.0) if quick else np.inf)
     return model, figures

@@ -9,7 +9,7 @@ import sys
 import atheris
 import numpy as np
 
-from perceptron._features.text.ngrams import Counter, Reader
+from perceptron._features.text.ngrams import Counter, CounterPool
 from perceptron._features.text.vocabulary import Vocabulary
 
 
@@ -32,13 +32,15 @@ def check(data: bytes) -> None:
     assert len(vocabulary.names(np.arange(len(keys)))) == len(set(keys.tolist()))
 
     # A saved and restored vocabulary must find exactly what was learned.
-    found = Reader(Vocabulary(keys, spelling), *settings).count(texts)
+    found = CounterPool(Vocabulary(keys, spelling), *settings).count(texts)
     assert all(map(np.array_equal, learned, found))
 
     half = Vocabulary()
     half.absorb(vocabulary, np.arange(0, len(keys), 2))
     first_row = learned[1][: learned[2][1]]
-    assert Reader(half, *settings).columns(texts[0]) == sorted(first_row[first_row % 2 == 0] // 2)
+    assert CounterPool(half, *settings).columns(texts[0]) == sorted(
+        first_row[first_row % 2 == 0] // 2
+    )
 
 
 if __name__ == "__main__":

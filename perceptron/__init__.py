@@ -9,14 +9,13 @@ from perceptron import (
     light,
     plain,
 )
-from perceptron._api.vectorizer import TextVectorizer
 from perceptron._common.errors import ConvergenceWarning, NotFittedError
 from perceptron._loading import load
 from perceptron.averaged import AveragedPerceptron, CsrPerceptron
 from perceptron.estimator import Perceptron
 from perceptron.light import LightPerceptron, LightPreprocessor
 from perceptron.online import DictPerceptron
-from perceptron.text import TextClassifier
+from perceptron.text import TextClassifier, TextVectorizer
 
 __version__ = "0.1.0"
 

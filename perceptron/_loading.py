@@ -2,12 +2,27 @@
 
 import os
 import sys
+from types import ModuleType
 from typing import Any
 
 from perceptron._common import archive
 from perceptron._common.errors import TooLargeError
+from perceptron._model.migrations import PICKLED_IN_VERSION_1
+from perceptron.light import LightPreprocessor
+from perceptron.text import TextClassifier, TextVectorizer
 
-KINDS = ("Perceptron", "DictPerceptron", "TextClassifier", "TableClassifier", "Tagger")
+KINDS: tuple[str, ...] = ("Perceptron", "DictPerceptron", "TableClassifier", "Tagger")
+KINDS += ("TextClassifier", "TextVectorizer", "LightPreprocessor")
+
+# The pickles of 0.1.0 look for their classes in these modules.
+for _name, _class in {
+    **PICKLED_IN_VERSION_1,
+    "_preprocessor": LightPreprocessor,
+    "text._classifier": TextClassifier,
+    "text._vectorizer": TextVectorizer,
+}.items():
+    sys.modules[f"perceptron.{_name}"] = _module = ModuleType(f"perceptron.{_name}")
+    setattr(_module, _class.__name__, _class)
 
 
 def load(path: archive.PathLike) -> Any:

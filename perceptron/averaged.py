@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from perceptron._api.variant import Variant
-from perceptron._common.errors import check_count
+from perceptron._common.checks import check_count
 from perceptron._data.convert import as_values
 from perceptron._data.labels import Floats, as_signs
 from perceptron._data.lists import pack_pairs
 from perceptron._data.rows import Rows, csr_rows
-from perceptron._model.state import Rule
-from perceptron._model.weights import Engine
+from perceptron._model.rule import Rule
+from perceptron._model.weights import Weights
 from perceptron._training.epochs import Examples, Order
 from perceptron._training.epochs import epochs as run_epochs
 
@@ -41,12 +41,12 @@ class AveragedPerceptron(Variant):
     @property
     def n_features(self) -> int:
         """The number of weights."""
-        return self._engine.n_features
+        return self._weights.n_features
 
     @property
     def weights(self) -> Floats:
         """The weights after the last update. A change counts as if it had always been there."""
-        return self._engine.w[:, 0]
+        return self._weights["w"][:, 0]
 
     @weights.setter
     def weights(self, weights: ArrayLike) -> None:
@@ -57,17 +57,17 @@ class AveragedPerceptron(Variant):
 
     def score(self, indices: ArrayLike, values: ArrayLike) -> float:
         """A sparse row's dot product with `weights`."""
-        return self._engine.score_last((indices, values))
+        return self._weights.score_last((indices, values))
 
     def update(self, indices: ArrayLike, values: ArrayLike, label: int) -> None:
         """Add `label` times the row to the weights, whatever its score."""
         if label != 1 and label != -1:
             raise ValueError(f"label must be -1 or +1, got {label!r}")
-        self._engine.learn_one((indices, values), 1 if label == 1 else 0, 1.0, True)
+        self._weights.learn_one((indices, values), 1 if label == 1 else 0, 1.0, True)
 
     def averaged(self) -> Floats:
         """The mean of the weights after each update."""
-        return _average(self._engine)
+        return _average(self._weights)
 
     def __repr__(self) -> str:
         return f"AveragedPerceptron(n_features={self.n_features})"
@@ -96,21 +96,21 @@ class CsrPerceptron(Variant):
     ) -> Floats:
         """Train until an epoch has no mistakes, and return the averaged weights."""
         self._train(
-            csr_rows(indptr, indices, values, self._engine.n_features), labels, epochs, seed
+            csr_rows(indptr, indices, values, self._weights.n_features), labels, epochs, seed
         )
-        return _average(self._engine)
+        return _average(self._weights)
 
     def _train(self, rows: Rows, labels: Any, epochs: int, seed: int) -> list[int]:
-        limit = check_count("epochs", epochs, least=0)
-        examples = Examples(rows, self._engine.measure(rows), as_signs(labels, len(rows)))
+        limit = check_count("epochs", epochs, minimum=0)
+        examples = Examples(rows, as_signs(labels, len(rows)), norms=self._weights.measure(rows))
         rng, order = np.random.default_rng(seed), np.arange(len(rows), dtype=np.int64)
 
         def draw() -> Order:
             rng.shuffle(order)
             return order
 
-        with self._draft() as engine:
-            return list(run_epochs(engine, examples, limit, draw))
+        with self._draft() as state:
+            return list(run_epochs(state, examples, limit, draw))
 
 
 def fit(
@@ -128,8 +128,8 @@ def fit(
     """
     model = CsrPerceptron(n_features)
     mistakes = model._train(pack_pairs(rows, n_features), labels, epochs, seed)
-    return _average(model._engine), mistakes
+    return _average(model._weights), mistakes
 
 
-def _average(engine: Engine) -> Floats:
-    return engine.settled_copy()[:-1, 0]
+def _average(state: Weights) -> Floats:
+    return state.settled_copy()["w"][:, 0]

@@ -18,13 +18,17 @@ try:
 except ImportError as error:
     raise ImportError(f"perceptron.dask needs the [dask] extra: {error}") from error
 
-from perceptron._common.errors import check_count
+from perceptron._api.streaming import adopt
+from perceptron._common.checks import check_count
+from perceptron._common.progress import Progress
 from perceptron._data.labels import Floats, class_weights, label_array, numbering, sort_labels
 from perceptron._model.model import Model
-from perceptron._model.state import Scaling, check_size
-from perceptron._model.weights import Engine
-from perceptron._training import shards as _shards
-from perceptron._training.fit import Plan, Progress, check_classes
+from perceptron._model.rule import Counters, Scaling
+from perceptron._model.state import check_size
+from perceptron._model.weights import Weights
+from perceptron._training import shards as tasks
+from perceptron._training.fit import check_classes
+from perceptron._training.plan import Plan, make_plan
 from perceptron._training.scaling import Columns, Picker, choose_scaling, columns_of
 from perceptron.estimator import Perceptron
 
@@ -42,13 +46,13 @@ def fit(model: Perceptron, X: Any, y: Any, n_shards: int | None = None) -> Perce
     for name in ("probability", "window"):
         if getattr(model, name):
             raise ValueError(f"{name} has no meaning across shards: leave it at its default")
-    model._plan(np.dtype(float))  # refuse a bad setting before any data is read
+    make_plan(vars(model))  # refuse a bad setting before any data is read
     workers = _workers()
     n_shards = len(workers) if n_shards is None else check_count("n_shards", n_shards)
-    summaries, pieces = _deal(X, y, n_shards)
+    summaries, pieces = _split(X, y, n_shards)
 
     dtype = np.result_type(*(summary.dtype for summary in summaries))
-    plan, n_features = model._plan(dtype), summaries[0].n_features
+    plan, n_features = make_plan(vars(model), dtype), summaries[0].n_features
     labels = sort_labels([label for summary in summaries for label in summary.labels.tolist()])
     classes = label_array(labels, np.result_type(*(summary.labels for summary in summaries)))
     check_classes(classes)
@@ -67,17 +71,17 @@ def fit(model: Perceptron, X: Any, y: Any, n_shards: int | None = None) -> Perce
     for number in np.flatnonzero(sizes):
         with annotate(workers=workers[number % len(workers)], allow_other_workers=True):
             shards.append(
-                delayed(_shards.join)([each[number] for each in pieces], tables, dtype, by_class)
+                delayed(tasks.join)([each[number] for each in pieces], tables, dtype, by_class)
             )
     shards, pieces = persist(shards)[0], []
     scaling = choose_scaling(partial(_columns, shards), plan.standardize, plan.centre, dtype)
     if scaling is not None:
-        shards = persist([delayed(_shards.standardised)(shard, scaling) for shard in shards])[0]
+        shards = persist([delayed(tasks.standardised)(shard, scaling) for shard in shards])[0]
 
-    blueprint = _shards.Blueprint(n_features, len(classes), dtype, plan.rule, scaling)
+    blueprint = tasks.Blueprint(n_features, len(classes), dtype, plan.rule, scaling)
     n_rows = int(counts.sum(where=True if by_class is None else by_class > 0))
-    engine, mistakes = _train(plan, blueprint, shards, sizes[sizes > 0] / sizes.sum(), n_rows)
-    return model._adopt(Model(engine, classes, mistakes=mistakes), summaries[0].names)
+    weights, mistakes = _train(plan, blueprint, shards, sizes[sizes > 0] / sizes.sum(), n_rows)
+    return adopt(model, Model(weights, classes, summaries[0].names, mistakes=mistakes))
 
 
 def predict(model: Perceptron, X: Any) -> Any:
@@ -92,7 +96,7 @@ def predict(model: Perceptron, X: Any) -> Any:
 
 
 def _predict(model: Perceptron, X: Any, block: int) -> Any:
-    with _shards.naming(block):
+    with tasks.naming(block):
         return model.predict(X)
 
 
@@ -114,7 +118,7 @@ def _blocks(data: Any, name: str = "X") -> list[Any]:
     return list(blocks.ravel() if isinstance(data, da.Array) else blocks)
 
 
-def _deal(X: Any, y: Any, n_shards: int) -> tuple[list[_shards.Summary], list[Any]]:
+def _split(X: Any, y: Any, n_shards: int) -> tuple[list[tasks.Summary], list[Any]]:
     """Read and check the data, once. Returns each non-empty block's summary and pieces."""
     if isinstance(X, da.Array) and not np.isnan(X.shape[0]) and not hasattr(y, "divisions"):
         y = da.asarray(y)
@@ -125,14 +129,14 @@ def _deal(X: Any, y: Any, n_shards: int) -> tuple[list[_shards.Summary], list[An
     blocks, labels = _blocks(X), _blocks(y, "y")
     if len(blocks) != len(labels):
         raise ValueError(f"X has {len(blocks)} blocks of rows but y has {len(labels)}: rechunk y")
-    deal = delayed(_shards.deal, nout=1 + n_shards)
-    dealt = persist(
+    split = delayed(tasks.split, nout=1 + n_shards)
+    done = persist(
         [
-            list(deal(*pair, at, n_shards))
+            list(split(*pair, at, n_shards))
             for at, pair in enumerate(zip(blocks, labels, strict=True))
         ]
     )[0]
-    summaries = compute([each[0] for each in dealt])[0]
+    summaries = compute([each[0] for each in done])[0]
     used = [at for at, summary in enumerate(summaries) if len(summary.labels)]
     if not used or not summaries[used[0]].n_features:
         raise ValueError("X has no rows or no features")
@@ -142,13 +146,13 @@ def _deal(X: Any, y: Any, n_shards: int) -> tuple[list[_shards.Summary], list[An
             summaries[at].names != first.names
         ):
             raise ValueError(f"block {at} has other columns than block {used[0]}")
-    return [summaries[at] for at in used], [dealt[at][1:] for at in used]
+    return [summaries[at] for at in used], [done[at][1:] for at in used]
 
 
 def _tree_sum(parts: list[Any]) -> Any:
     while len(parts) > 1:
         parts = [
-            delayed(_shards.add)(*parts[at : at + FAN_IN]) for at in range(0, len(parts), FAN_IN)
+            delayed(tasks.add)(*parts[at : at + FAN_IN]) for at in range(0, len(parts), FAN_IN)
         ]
     return parts[0]
 
@@ -159,7 +163,7 @@ def _columns(shards: list[Any], pick: Picker) -> Columns:
     counts = compute([delayed(len)(rows) for rows in chosen])[0]
 
     def ask(question: Callable[[Columns], Floats], numbers: Any) -> Any:
-        def answer(shard: _shards.Shard, rows: Any) -> _shards.Sums:
+        def answer(shard: tasks.Shard, rows: Any) -> tasks.Sums:
             return (question(columns_of(shard.examples(), lambda _: rows)),)
 
         return (
@@ -177,16 +181,16 @@ def _columns(shards: list[Any], pick: Picker) -> Columns:
 
 
 def _train(
-    plan: Plan, blueprint: _shards.Blueprint, shards: list[Any], shares: Floats, n_rows: int
-) -> tuple[Engine, list[int]]:
+    plan: Plan, blueprint: tasks.Blueprint, shards: list[Any], shares: Floats, n_rows: int
+) -> tuple[Weights, list[int]]:
     n_shards, limit = len(shards), plan.epochs_for(n_rows)
     # Mixing shrinks each update by the number of shards, so the margin shrinks too. And as mixed
     # epochs learn more slowly, the average leans on the later ones.
     rule = plan.rule._replace(margin=plan.rule.margin / n_shards)
     shared = delayed(blueprint._replace(rule=rule), traverse=False).persist()
-    emphases = np.arange(1.0, limit + 1) if n_shards > 1 else np.ones(limit)
-    emphases /= emphases.sum()
-    rng, visit = np.random.default_rng(plan.seed), delayed(_shards.visit, nout=3)
+    epoch_weights = np.arange(1.0, limit + 1) if n_shards > 1 else np.ones(limit)
+    epoch_weights /= epoch_weights.sum()
+    rng, visit = np.random.default_rng(plan.seed), delayed(tasks.visit, nout=3)
     mixed: Any = None
     means, mistakes = [None] * n_shards, list[int]()
     with Progress(limit, plan.verbose) as progress:
@@ -194,9 +198,9 @@ def _train(
             seeds = (
                 rng.integers(2**63, size=n_shards).tolist() if plan.shuffle else [None] * n_shards
             )
-            emphasis = float(emphases[len(mistakes)])
+            epoch_weight = float(epoch_weights[len(mistakes)])
             visits = [
-                visit(shard, shared, seed, mixed, mean, share, emphasis)
+                visit(shard, shared, seed, mixed, mean, share, epoch_weight)
                 for shard, seed, mean, share in zip(
                     shards, seeds, means, shares.tolist(), strict=True
                 )
@@ -207,13 +211,13 @@ def _train(
             progress.advance(updates=mistakes[-1])
 
     # Scaled back up, the result trains on under the model's own margin.
-    engine, (w, bias, totals) = Engine(*blueprint), mixed.compute()
-    clock, skipped = float(limit * n_rows), emphases[len(mistakes) :].sum()
-    engine.w[:], engine.biases[0] = n_shards * w, n_shards * bias
-    engine.counters = (clock, *(n_shards * totals))
-    if engine.u is not None:
-        for lag, last, mean in zip(
-            (engine.u, engine.biases[1]), (w, bias), _tree_sum(means).compute(), strict=True
-        ):
-            lag[:] = n_shards * clock * ((1 - skipped) * last - mean)
-    return engine, mistakes
+    weights, (w, bias, totals) = Weights(*blueprint), mixed.compute()
+    clock, skipped = float(limit * n_rows), epoch_weights[len(mistakes) :].sum()
+    weights["w"][:], weights["bias"][:] = n_shards * w, n_shards * bias
+    weights.counters = Counters(clock, *(n_shards * totals).tolist())
+    if plan.rule.average:
+        mean_w, mean_bias = _tree_sum(means).compute()
+        weights.set_average(
+            n_shards * (mean_w + skipped * w), n_shards * (mean_bias + skipped * bias)
+        )
+    return weights, mistakes

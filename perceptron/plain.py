@@ -5,10 +5,12 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from perceptron._common.errors import ConvergenceWarning, check_count, check_number
+from perceptron._common.checks import check_count, check_number
+from perceptron._common.errors import ConvergenceWarning
 from perceptron._data.labels import as_signs
 from perceptron._data.matrices import MatrixLike, RowLike, as_rows
-from perceptron._model.state import Rule, new_engine
+from perceptron._model.rule import Rule
+from perceptron._model.state import new_weights
 from perceptron._model.weights import score_with, squared_norms
 from perceptron._training.epochs import Examples
 from perceptron._training.epochs import epochs as run_epochs
@@ -34,12 +36,12 @@ def fit(
     >>> fit([[0, 0], [0, 1], [1, 0], [1, 1]], [-1, -1, -1, 1])
     ([3.0, 2.0], -4.0, 9)
     """
-    rate = check_number("learning_rate", learning_rate, most=1e100)
-    limit = check_count("epochs", epochs, least=0)
+    rate = check_number("learning_rate", learning_rate, maximum=1e100)
+    limit = check_count("epochs", epochs, minimum=0)
     rows = as_rows(X)
-    engine = new_engine(rows.n_features, Rule())
-    examples = Examples(rows, engine.measure(rows), as_signs(y, len(rows)))
-    mistakes = list(run_epochs(engine, examples, limit))
+    state = new_weights(rows.n_features, Rule())
+    examples = Examples(rows, as_signs(y, len(rows)), norms=state.measure(rows))
+    mistakes = list(run_epochs(state, examples, limit))
     if mistakes and mistakes[-1]:
         warnings.warn(
             f"the last epoch of {limit} still had {mistakes[-1]} mistakes: "
@@ -47,7 +49,7 @@ def fit(
             ConvergenceWarning,
             stacklevel=2,
         )
-    return (rate * engine.w[:, 0]).tolist(), rate * float(engine.biases[0, 0]), len(mistakes)
+    return (rate * state["w"][:, 0]).tolist(), rate * float(state["bias"][0]), len(mistakes)
 
 
 def mistake_bound(X: MatrixLike, margin: float) -> float:

@@ -1,38 +1,31 @@
-"""`TextClassifier`: raw strings in, labels out."""
+"""Raw text in: labels out of `TextClassifier`, and features out of `TextVectorizer`."""
 
 from collections.abc import Iterable
-from itertools import compress
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from perceptron._api.fitted import FittedInEpochs
 from perceptron._api.protocol import Classifier, with_probability
-from perceptron._common.errors import check_count, not_fitted
-from perceptron._data.labels import ClassWeight, Codes, Floats, Labels, as_weights, encode
-from perceptron._data.rows import Rows, csr_rows
+from perceptron._api.saving import Saveable
+from perceptron._common.archive import Arrays
+from perceptron._common.checks import check_count
+from perceptron._common.errors import not_fitted
+from perceptron._data.labels import ClassWeight, Floats, Labels
 from perceptron._data.texts import as_texts
-from perceptron._features.text.encoder import Counts, Features, Sizes, learn
+from perceptron._features.text.encoder import Counts, Sizes, TextEncoder, learn
+from perceptron._features.text.fit import fit_texts
 from perceptron._features.text.model import TextModel
 from perceptron._features.text.threads import in_parts
-from perceptron._features.text.weighting import class_ratios
-from perceptron._model.state import Arrays
-from perceptron._training.epochs import Order
-from perceptron._training.fit import check_classes
-from perceptron.estimator import Perceptron
+from perceptron._model.model import Model
+from perceptron._model.weights import Weights
 
-FEW_TEXTS = 200  # below this, even an n-gram seen once is worth a column
-MOST_WEIGHTS = 1 << 26  # features times classes, unless max_features is given
-FLOOR = 0.01  # added to the log-ratios, so that no column is silenced altogether
-PASSED_ON = ("margin", "class_weight", "probability", "random_state", "n_jobs", "verbose")
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
 
 
-def _as_on_perceptron(name: str) -> Any:
-    attribute = getattr(Perceptron, name)
-    return property(lambda self: attribute.fget(self._fitted().perceptron), doc=attribute.__doc__)
-
-
-class TextClassifier(Classifier):
+class TextClassifier(FittedInEpochs, Classifier):
     """Classifies raw text in any language, with any number of classes.
 
     Word and character n-grams are weighted by TF-IDF and by how well they tell the classes
@@ -64,14 +57,6 @@ class TextClassifier(Classifier):
 
     _kind = "TextClassifier"
     _model: TextModel | None = None
-
-    classes_: Labels = _as_on_perceptron("classes_")
-    mistakes_: list[int] = _as_on_perceptron("mistakes_")
-    n_iter_: int = _as_on_perceptron("n_iter_")
-    converged_: bool = _as_on_perceptron("converged_")
-    validation_scores_: list[float] = _as_on_perceptron("validation_scores_")
-    best_iter_: int = _as_on_perceptron("best_iter_")
-    intercept_: NDArray[np.float32] = _as_on_perceptron("intercept_")
 
     def __init__(
         self,
@@ -110,30 +95,7 @@ class TextClassifier(Classifier):
         """Train from zero. With `validation=(texts, labels)`, keep the epoch that scores best."""
         if isinstance(texts, set | frozenset):
             raise TypeError("a set has no order in which to pair texts with labels; pass a list")
-        texts = as_texts(texts)
-        if not texts:
-            raise ValueError("there are no texts to learn from")
-        weights = as_weights(sample_weight, len(texts))
-        classes, codes = encode(labels, len(texts), weights)
-        check_classes(classes)
-        if weights is not None:  # a text of weight 0 must not shape the features either
-            used = weights > 0
-            texts, codes, weights = tuple(compress(texts, used)), codes[used], weights[used]
-        unsupervised, counts = self._learn_features(texts, len(classes))
-
-        def rows_without(held: Order) -> Rows:
-            scale = _with_class_ratios(unsupervised, counts, codes, held).scale
-            return _as_rows(counts.weighed(scale, overwrite=False), len(scale))
-
-        features = _with_class_ratios(unsupervised, counts, codes, np.empty(0, np.int64))
-        width = len(features.scale)
-        rows = _as_rows(counts.weighed(features.scale, overwrite=not self.probability), width)
-        if isinstance(validation, tuple | list) and len(validation) == 2:
-            held_texts = as_texts(validation[0], "validation text")
-            validation = _as_rows(features.rows(held_texts, self.n_jobs), width), validation[1]  # type: ignore[assignment]
-        perceptron = self._perceptron(len(texts), len(classes))
-        perceptron._fit(rows, classes.take(codes), weights, validation, rows_without)
-        self._model = TextModel(features, perceptron._fitted())
+        self._model = fit_texts(vars(self), as_texts(texts), labels, sample_weight, validation)
         return self
 
     def predict(self, texts: Iterable[str]) -> Labels:
@@ -157,13 +119,12 @@ class TextClassifier(Classifier):
     @with_probability
     def predict_proba(self, texts: Iterable[str]) -> Floats:
         """A probability for each text and class, in the order of `classes_`."""
-        return self._fitted().perceptron._calibration().probabilities(self.decision_function(texts))
+        return self._head().probabilities(self.decision_function(texts))
 
     @with_probability
     def predict_proba_one(self, text: str) -> Floats:
         """One text's probabilities, in the order of `classes_`."""
-        calibration = self._fitted().perceptron._calibration()
-        return calibration.probabilities(self.decision_function((text,))).ravel()
+        return self._head().probabilities(self.decision_function((text,))).ravel()
 
     def explain(self, text: str, top: int = 10) -> list[tuple[str, float]]:
         """The features that moved this text's prediction most, with their contributions.
@@ -172,7 +133,7 @@ class TextClassifier(Classifier):
         """
         model = self._fitted()
         code = model.scorer.best_one(text)
-        values, columns, _ = model.features.rows((text,), None)
+        values, columns, _ = model.encoder.rows((text,), None)
         moves = values * _weights_for(model, code, columns)
         return _ranked(model, columns, moves, np.abs(moves), top)
 
@@ -192,24 +153,11 @@ class TextClassifier(Classifier):
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
 
-    def _learn_features(self, texts: tuple[str, ...], n_classes: int) -> tuple[Features, Counts]:
-        min_df, most = self.min_df, self.max_features
-        return learn(
-            texts,
-            self.word_ngrams,
-            self.char_ngrams,
-            (1 if len(texts) < FEW_TEXTS else 2) if min_df is None else min_df,
-            max(MOST_WEIGHTS // n_classes, 1) if most is None else most,
-            self.n_jobs,
-            every_word=min_df is None,
-        )
+    def _linear(self) -> Model:
+        return self._fitted().linear
 
-    def _perceptron(self, n_texts: int, n_classes: int) -> Perceptron:
-        epochs = self.max_iter
-        if epochs is None:  # the extra five find more of a rare class, and are cheap with two
-            epochs = max(15 if n_classes == 2 else 10, min(100, 4000 // n_texts))
-        settings = {name: getattr(self, name) for name in PASSED_ON}
-        return Perceptron(max_iter=epochs, standardize=False, **settings)
+    def _settled(self) -> Weights:
+        return self._linear().weights
 
     def _fitted(self) -> TextModel:
         if self._model is None:
@@ -223,22 +171,102 @@ class TextClassifier(Classifier):
         self._model = TextModel.unpack(state, arrays)
 
 
-def _with_class_ratios(features: Features, counts: Counts, codes: Codes, held: Order) -> Features:
-    """Scale each column by the root of its naive Bayes log-ratio, learned without `held`."""
-    rows = np.delete(np.arange(len(codes)), held)
-    rows = rows[np.argsort(codes[rows], kind="stable")]
-    ratios = class_ratios(counts.columns, counts.starts, rows, codes, len(features.scale))
-    strength = np.sqrt(np.log(ratios, dtype=np.float64) + FLOOR)
-    return features._replace(scale=(features.scale * strength).astype(np.float32))
+class TextVectorizer(Saveable):
+    """Turns texts into float32 CSR rows of unit length, weighted by sublinear TF-IDF.
+
+    Parameters
+    ----------
+    word_ngrams : (int, int) or None
+        The fewest and most tokens in a feature. Punctuation marks and emoji are tokens.
+    char_ngrams : (int, int), None or "auto"
+        The same for characters; "auto" is (2, 4) for short texts or without words, else None.
+    min_df : int
+        Keep only features that occur in at least this many texts.
+    max_features : int or None
+        Keep only this many: those in the most texts, ties by first appearance.
+    n_jobs : int or None
+        Threads; -1 is one for each CPU. They do not change the result.
+
+    Examples
+    --------
+    >>> vectorizer = TextVectorizer(char_ngrams=None)
+    >>> vectorizer.fit_transform(["Stop!"]).shape
+    (1, 5)
+    >>> vectorizer.get_feature_names_out().tolist()
+    ['<START> stop', 'stop', 'stop!', '!', '! <END>']
+    """
+
+    _kind = "TextVectorizer"
+    _model: TextEncoder | None = None
+
+    def __init__(
+        self,
+        *,
+        word_ngrams: Sizes | None = (1, 2),
+        char_ngrams: Sizes | str | None = "auto",
+        min_df: int = 1,
+        max_features: int | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.word_ngrams = word_ngrams
+        self.char_ngrams = char_ngrams
+        self.min_df = min_df
+        self.max_features = max_features
+        self.n_jobs = n_jobs
+
+    def fit(self, texts: Iterable[str], y: Any = None) -> Self:
+        """Learn the features and their weights. `y` is ignored."""
+        self._model, _ = learn(as_texts(texts), **self.get_params())
+        return self
+
+    def fit_transform(self, texts: Iterable[str], y: Any = None) -> "csr_matrix[np.float32]":
+        """`fit` and `transform`, reading the texts once."""
+        encoder, counts = learn(as_texts(texts), **self.get_params())
+        self._model = encoder
+        return _matrix(counts.weighed(encoder.scale), encoder)
+
+    def transform(self, texts: Iterable[str]) -> "csr_matrix[np.float32]":
+        """A row for each text. Unknown n-grams are skipped."""
+        encoder = self._fitted()
+        return _matrix(encoder.rows(as_texts(texts), self.n_jobs), encoder)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """Each column's name. `input_features` is ignored."""
+        vocabulary = self._fitted().counters.vocabulary
+        return np.array(vocabulary.names(np.arange(len(vocabulary))), dtype=object)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._model is not None
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import TransformerTags
+
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags = TransformerTags(preserves_dtype=[])
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+    def _fitted(self) -> TextEncoder:
+        if self._model is None:
+            raise not_fitted("this TextVectorizer is not fitted yet: call fit first")
+        return self._model
+
+    def _pack(self) -> tuple[dict[str, Any], Arrays]:
+        return self._fitted().pack()
+
+    def _unpack(self, state: dict[str, Any], arrays: Arrays) -> None:
+        self._model = TextEncoder.unpack(state, arrays)
 
 
-def _as_rows(counts: Counts, n_features: int) -> Rows:
-    return csr_rows(counts.starts, counts.columns, counts.values, n_features)
+def _matrix(rows: Counts, encoder: TextEncoder) -> "csr_matrix[np.float32]":
+    from scipy.sparse import csr_matrix
+
+    return csr_matrix(tuple(rows), shape=(len(rows.starts) - 1, len(encoder.scale)))
 
 
 def _weights_for(model: TextModel, code: int, columns: Any) -> NDArray[np.float32]:
     binary = len(model.linear.labels) == 2
-    weights: NDArray[np.float32] = model.linear.engine.w[columns, 0 if binary else code]
+    weights: NDArray[np.float32] = model.linear.weights["w"][columns, 0 if binary else code]
     return -weights if binary and code == 0 else weights
 
 
@@ -246,9 +274,9 @@ def _ranked(
     model: TextModel, columns: NDArray[Any], values: NDArray[Any], sizes: NDArray[Any], top: int
 ) -> list[tuple[str, float]]:
     """Name the `top` columns of the greatest positive size."""
-    rest = max(len(sizes) - check_count("top", top, least=0), 1)
+    rest = max(len(sizes) - check_count("top", top, minimum=0), 1)
     least = np.partition(sizes, rest - 1)[rest - 1] if len(sizes) > 1000 else 0
     best = np.flatnonzero((sizes >= least) & (sizes > 0))
     best = best[np.argsort(-sizes[best], kind="stable")[:top]]
-    names = model.features.reader.vocabulary.names(columns[best])
+    names = model.encoder.counters.vocabulary.names(columns[best])
     return list(zip(names, values[best].tolist(), strict=True))

@@ -12,7 +12,9 @@ from scipy import sparse
 
 import perceptron
 import perceptron.dask
-from perceptron import Perceptron, _fitting, _shards
+from perceptron import Perceptron
+from perceptron._common.progress import Progress
+from perceptron._training import shards as _shards
 
 N_ROWS = 200_000
 
@@ -91,7 +93,7 @@ def test_a_worker_killed_in_mid_fit_changes_nothing(client, monkeypatch):
             with pytest.raises(OSError):
                 client.run(os._exit, 1, workers=[min(before)])
 
-    monkeypatch.setattr(_fitting.Progress, "advance", kill_a_worker_after_epoch_4)
+    monkeypatch.setattr(Progress, "advance", kill_a_worker_after_epoch_4)
     assert same_bits(perceptron.dask.fit(Perceptron(), *data), expected)
     client.wait_for_workers(2)
     assert set(client.nthreads()) != before
@@ -183,7 +185,7 @@ def test_rows_and_labels_of_one_table_stay_paired(locally, tmp_path, source):
     model = perceptron.dask.fit(Perceptron(), table.drop(columns="label"), table["label"])
     assert model.score(X, y) > 0.98
     with pytest.raises(ValueError, match="block 0, X and y have different indexes"):
-        _shards.deal(pd.DataFrame(X), pd.Series(y)[::-1], 0, 1)
+        _shards.split(pd.DataFrame(X), pd.Series(y)[::-1], 0, 1)
 
 
 def test_columns_in_blocks_float32_and_more_shards_than_rows_work(locally):

@@ -3,24 +3,34 @@
 import json
 import os
 import shutil
-from contextlib import suppress
-from typing import Any, TypeAlias
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from perceptron._common.errors import TooLargeError, check_memory
-from perceptron._model.state import Arrays
+from perceptron._common.errors import TooLargeError
+from perceptron._common.memory import check_memory
 
+Arrays: TypeAlias = dict[str, NDArray[Any]]
 PathLike: TypeAlias = str | os.PathLike[str]
 
 FORMAT = "fast-perceptron"
-VERSION = 1
+VERSION = 2
 
 
 def write(path: PathLike, meta: dict[str, Any], arrays: Arrays) -> None:
-    """Write beside the target and rename, so that the old file is whole until the new one is."""
+    """Write the JSON entry and the arrays."""
     text = json.dumps({"format": FORMAT, "version": VERSION, **meta}, default=_plain)
     entries: dict[str, Any] = {"meta": np.frombuffer(text.encode(), np.uint8), **arrays}
+    with replacing(path) as file:
+        np.savez(file, **entries)
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """Write beside the target and rename, so that the old file is whole until the new one is."""
     target = os.path.realpath(path)
     if os.path.exists(target) and not os.path.isfile(target):
         raise ValueError(f"cannot save to {os.fspath(path)}: it is not a regular file")
@@ -29,7 +39,7 @@ def write(path: PathLike, meta: dict[str, Any], arrays: Arrays) -> None:
         with open(draft, "xb") as file:
             if os.path.exists(target):
                 shutil.copymode(target, draft)
-            np.savez(file, **entries)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         os.replace(draft, target)
@@ -53,7 +63,7 @@ def read(path: PathLike) -> tuple[dict[str, Any], Arrays]:
             with np.load(file, allow_pickle=False) as archive:
                 check_memory(sum(entry.file_size for entry in archive.zip.infolist()), name)
                 meta = json.loads(archive["meta"].tobytes()) if "meta" in archive else {}
-                ours = (meta.get("format"), meta.get("version")) == (FORMAT, VERSION)
+                ours = meta.get("format") == FORMAT and meta.get("version") in range(1, VERSION + 1)
                 arrays = {key: np.asarray(archive[key]) for key in archive} if ours else {}
         except TooLargeError:
             raise
@@ -63,7 +73,7 @@ def read(path: PathLike) -> tuple[dict[str, Any], Arrays]:
         raise ValueError(f"{name} is not a perceptron model: it is some other .npz or zip file")
     if not ours:
         raise ValueError(
-            f"{name} has format version {meta.get('version')!r}, and this release reads version "
+            f"{name} has format version {meta.get('version')!r}, and this release reads up to "
             f"{VERSION}: upgrade fast-perceptron to open a newer file"
         )
     return meta, arrays

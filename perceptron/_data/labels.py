@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from perceptron._common.errors import check_number, sklearn_class
+from perceptron._common.checks import check_number
+from perceptron._common.errors import sklearn_class
 from perceptron._data.convert import as_values
 from perceptron._data.factorize import factorize
 
@@ -16,7 +17,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Labels: TypeAlias = NDArray[Any]
 ClassWeight: TypeAlias = Mapping[Any, float] | str | None
 
-HEAVIEST = 1e100  # so that no total of weights overflows
+MAX_WEIGHT = 1e100  # so that no total of weights overflows
 
 
 def distinct(y: Any, n_rows: int) -> tuple[Labels, Codes]:
@@ -118,9 +119,9 @@ def as_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats | None:
     weights = as_values(sample_weight, "sample_weight").astype(np.float64, copy=False)
     if len(weights) != n_rows:
         raise ValueError(f"there are {n_rows} rows but {len(weights)} sample weights")
-    if n_rows and not 0 <= weights.min() <= weights.max() <= HEAVIEST:
-        row = int(np.argmin((weights >= 0) & (weights <= HEAVIEST)))
-        check_number(f"the weight of row {row}", float(weights[row]), zero=True, most=HEAVIEST)
+    if n_rows and not 0 <= weights.min() <= weights.max() <= MAX_WEIGHT:
+        row = int(np.argmin((weights >= 0) & (weights <= MAX_WEIGHT)))
+        check_number(f"the weight of row {row}", float(weights[row]), zero=True, maximum=MAX_WEIGHT)
     return weights
 
 
@@ -128,7 +129,7 @@ def weight_of(label: Any, class_weight: ClassWeight) -> float:
     """One label's weight, as a stream can know it."""
     if isinstance(class_weight, dict | Mapping):
         weight = class_weight.get(label, 1.0)
-        return check_number("each class_weight", weight, zero=True, most=HEAVIEST)
+        return check_number("each class_weight", weight, zero=True, maximum=MAX_WEIGHT)
     if isinstance(class_weight, str) and class_weight == "balanced":
         raise ValueError(
             "class_weight='balanced' needs all the labels at once, which a stream does not "

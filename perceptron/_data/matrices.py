@@ -101,3 +101,41 @@ def _pandas_values(frame: Any) -> Any:
         return frame.to_numpy()
     single = all(dtype == np.float32 for dtype in dtypes)
     return frame.to_numpy(np.float32 if single else np.float64, na_value=np.nan)
+
+
+def training_rows(X: MatrixLike) -> Rows:
+    """Rows to start a model from, which cannot be empty."""
+    rows = as_rows(X)
+    shape = len(rows), rows.n_features
+    if not all(shape):
+        what = "feature" if len(rows) else "sample"
+        raise ValueError(f"X has 0 {what}(s) (shape={shape}) while a minimum of 1 is required.")
+    return rows
+
+
+def matching_rows(X: MatrixLike, n_features: int, names: NDArray[np.object_] | None) -> Rows:
+    if names is not None:
+        check_names(X, names)
+    rows = as_rows(X)
+    if rows.n_features != n_features:
+        raise ValueError(
+            f"X has {rows.n_features} features, "
+            f"but Perceptron is expecting {n_features} features as input"
+        )
+    return rows
+
+
+def check_names(X: Any, names: NDArray[np.object_]) -> None:
+    found_names = feature_names(X)
+    if found_names is None:
+        return
+    given, known = found_names.tolist(), names.tolist()
+    unnamed = list(range(len(known))) in (given, known)  # as pandas numbers them by default
+    if given == known or (unnamed and set(given) != set(known)):
+        return
+    for at, (found, expected) in enumerate(zip([*given, None], [*names, None], strict=False)):
+        if found != expected:
+            raise ValueError(
+                "The feature names should match those that were passed during fit, in the same "
+                f"order: column {at} is {found!r}, where fit had {expected!r}"
+            )

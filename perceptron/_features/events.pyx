@@ -13,14 +13,9 @@ from libc.math cimport fabs
 from libc.stdint cimport int64_t, uint64_t
 
 from perceptron._data.rows cimport Rows, sparse_row
-from perceptron._kernels.arithmetic cimport prefetch
+from perceptron._features.hashtable cimport HashTable
 
 cnp.import_array()
-
-
-cdef struct Slot:
-    uint64_t key
-    int64_t number  # the column plus one; 0 in a free slot
 
 
 @cython.final
@@ -28,20 +23,16 @@ cdef class Names:
     """Names in the order of their columns.
 
     A name is found by a 64-bit key alone: an integer's value, or the hash that Python keeps in a
-    string. Unlike a dict, that reads no stored name, and lets an event's cache misses overlap.
-    The chance that any two of a million strings share a key is 3 in 100 million.
+    string. The chance that any two of a million strings share a key is 3 in 100 million.
     """
 
     cdef readonly list names
-    cdef cnp.ndarray table
-    cdef Slot* slots
-    cdef int bits
+    cdef HashTable table
 
     def __cinit__(self, names=()):
-        self.names = []
-        self.resize(6)
+        self.names, self.table = [], HashTable()
         for name in names:
-            if self.find(key_of(name)).number:
+            if self.table.number(key_of(name)):
                 raise ValueError(f"the feature name {name!r} is there twice")
             self.add(name, key_of(name))
 
@@ -50,13 +41,13 @@ cdef class Names:
 
     def column(self, name):
         """A known name's column."""
-        cdef int64_t number = self.find(key_of(name)).number if is_name(name) else 0
+        cdef int64_t number = self.table.number(key_of(name)) if is_name(name) else 0
         if not number:
             raise KeyError(name)
         return number - 1
 
-    def row(self, event, Py_ssize_t most=0):
-        """An event's row. Its unknown names are added until there are `most`, or else left out."""
+    def row(self, event, Py_ssize_t maximum=0):
+        """An event's row. Its unknown names are added until there are `maximum`, or else left out."""
         if type(event) is not dict:
             if not isinstance(event, Mapping):
                 raise TypeError(f"an event is a dict of features, not a {type(event).__name__}")
@@ -84,11 +75,11 @@ cdef class Names:
                     "and none beyond 1e100 (rescale those)"
                 )
             columns[n] = <int64_t> key_of(name)
-            prefetch(self.slots + self.home(columns[n]))
+            self.table.prefetch(columns[n])
             n += 1
         for i in range(n):
-            number = self.find(columns[i]).number
-            if not number and len(self.names) < most and numbers[i] != 0:
+            number = self.table.number(columns[i])
+            if not number and len(self.names) < maximum and numbers[i] != 0:
                 if keys is None:
                     keys = list(<dict> event)
                 with cython.boundscheck(True):
@@ -101,37 +92,13 @@ cdef class Names:
         return row
 
     def truncate(self, Py_ssize_t count):
-        """Forget all but the first names. Last in, first out leaves no gap in a probe sequence."""
-        while len(self.names) > count:
-            self.find(key_of(self.names.pop())).number = 0
-
-    cdef inline Py_ssize_t home(self, uint64_t key) noexcept:
-        return key * 0x9E3779B97F4A7C15ULL >> (64 - self.bits)
-
-    cdef inline Slot* find(self, uint64_t key) noexcept:
-        """The key's slot, or the free one where it belongs."""
-        cdef Py_ssize_t at = self.home(key)
-        while self.slots[at].key != key and self.slots[at].number:
-            at = (at + 1) & ((<Py_ssize_t> 1 << self.bits) - 1)
-        return self.slots + at
+        """Forget all but the first names."""
+        del self.names[count:]
+        self.table.truncate(count)
 
     cdef int64_t add(self, name, uint64_t key) except -1:
-        name = plain_name(name)
-        if len(self.names) >= (<Py_ssize_t> 1 << self.bits) // 4:
-            self.resize(self.bits + 1)
-        self.names.append(name)
-        self.find(key)[0] = Slot(key, len(self.names))
-        return len(self.names)
-
-    cdef int resize(self, int bits) except -1:
-        cdef uint64_t[::1] keys = np.empty(len(self.names), np.uint64)
-        cdef Py_ssize_t i
-        for i in range(len(keys)):
-            keys[i] = key_of(self.names[i])
-        self.table = np.zeros((<Py_ssize_t> 1 << bits, 2), np.int64)
-        self.slots, self.bits = <Slot*> cnp.PyArray_DATA(self.table), bits
-        for i in range(len(keys)):
-            self.find(keys[i])[0] = Slot(keys[i], i + 1)
+        self.names.append(plain_name(name))
+        return self.table.add(key)
 
 
 cdef inline name_of(key, value):

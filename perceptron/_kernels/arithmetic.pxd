@@ -179,7 +179,7 @@ cdef inline void add_vector(real* sums, const real* w, real x) noexcept nogil:
 
 
 cdef inline void dot_block(
-    const real* w, Py_ssize_t k, const value* x, const index* columns, Py_ssize_t n,
+    const real* w, Py_ssize_t stride, const value* x, const index* columns, Py_ssize_t n,
     const real* intercepts, real* scores, Py_ssize_t vectors,
 ) noexcept nogil:
     """Neighbouring classes' scores. With a constant count of vectors, they stay in registers."""
@@ -189,30 +189,30 @@ cdef inline void dot_block(
         memcpy(sums + v * lanes, intercepts + v * lanes, VECTOR_BYTES)
     for i in range(n):
         for v in range(vectors):
-            add_vector(sums + v * lanes, w + column(columns, i) * k + v * lanes, <real> x[i])
+            add_vector(sums + v * lanes, w + column(columns, i) * stride + v * lanes, <real> x[i])
     for v in range(vectors):
         memcpy(scores + v * lanes, sums + v * lanes, VECTOR_BYTES)
 
 
 cdef inline void dots(
-    const real* w, Py_ssize_t k, const value* x, const index* columns, Py_ssize_t n,
-    const real* intercepts, real* scores,
+    const real* w, Py_ssize_t stride, Py_ssize_t k,
+    const value* x, const index* columns, Py_ssize_t n, const real* intercepts, real* scores,
 ) noexcept nogil:
     """All k scores. Whole vectors are read and written, which is up to SLACK values more."""
     cdef Py_ssize_t lanes = VECTOR_BYTES // sizeof(real), at = 0
     while at < k:
         if k - at <= lanes:
-            dot_block(w + at, k, x, columns, n, intercepts + at, scores + at, 1)
+            dot_block(w + at, stride, x, columns, n, intercepts + at, scores + at, 1)
         elif k - at <= 2 * lanes:
-            dot_block(w + at, k, x, columns, n, intercepts + at, scores + at, 2)
+            dot_block(w + at, stride, x, columns, n, intercepts + at, scores + at, 2)
         elif k - at <= 3 * lanes:
-            dot_block(w + at, k, x, columns, n, intercepts + at, scores + at, 3)
+            dot_block(w + at, stride, x, columns, n, intercepts + at, scores + at, 3)
         elif k - at <= 4 * lanes:
-            dot_block(w + at, k, x, columns, n, intercepts + at, scores + at, 4)
+            dot_block(w + at, stride, x, columns, n, intercepts + at, scores + at, 4)
         elif k - at <= 6 * lanes:
-            dot_block(w + at, k, x, columns, n, intercepts + at, scores + at, 6)
+            dot_block(w + at, stride, x, columns, n, intercepts + at, scores + at, 6)
         else:
-            dot_block(w + at, k, x, columns, n, intercepts + at, scores + at, 8)
+            dot_block(w + at, stride, x, columns, n, intercepts + at, scores + at, 8)
         at += 8 * lanes
 
 
@@ -239,13 +239,13 @@ cdef inline void dots_of_four(
 
 
 cdef inline void score_row(
-    const real* w, Py_ssize_t k, const real* intercepts,
+    const real* w, Py_ssize_t stride, Py_ssize_t k, const real* intercepts,
     const value* x, const index* columns, Py_ssize_t n, real* scores,
 ) noexcept nogil:
     if k == 1:
         scores[0] = dot(w, x, columns, n) + intercepts[0]
     else:
-        dots(w, k, x, columns, n, intercepts, scores)
+        dots(w, stride, k, x, columns, n, intercepts, scores)
 
 
 cdef inline real highest(const real* scores, Py_ssize_t k) noexcept nogil:
@@ -270,7 +270,7 @@ cdef inline int32_t best_class(const real* scores, Py_ssize_t k) noexcept nogil:
     return scores[0] > 0 if k == 1 else first_with(highest(scores, k), scores, k)
 
 
-cdef inline void nudge(real* w, real* u, Py_ssize_t at, real step, real clock) noexcept nogil:
+cdef inline void add_step(real* w, real* u, Py_ssize_t at, real step, real clock) noexcept nogil:
     cdef real old = w[at], new = old + step
     w[at] = new
     if u:
@@ -278,23 +278,18 @@ cdef inline void nudge(real* w, real* u, Py_ssize_t at, real step, real clock) n
 
 
 cdef inline void scatter(
-    real* w, real* u, Py_ssize_t k, Py_ssize_t gains, Py_ssize_t loses, const real* factors,
+    real* w, real* u, Py_ssize_t stride, Py_ssize_t gains, Py_ssize_t loses, const real* factors,
     const value* x, const index* columns, Py_ssize_t n, real step, real clock,
 ) noexcept nogil:
     """Add d = step * x * factors to one class's w, and clock * d to its u; take both from another.
 
-    With k = 1, there is no other.
+    With a stride of 1, there is no other.
     """
     cdef Py_ssize_t i, j
     cdef real d
     for i in range(n):
         j = column(columns, i)
         d = step * (<real> x[i] * factors[j] if factors else <real> x[i])
-        nudge(w, u, j * k + gains, d, clock)
-        if k > 1:
-            nudge(w, u, j * k + loses, -d, clock)
-
-
-cdef inline double average(double w, double u, double clock, double born) noexcept nogil:
-    """The mean of a weight from `born` to `clock`. Before the first tick, w and u are 0."""
-    return (clock * w - u) / max(clock - born, 1.0)
+        add_step(w, u, j * stride + gains, d, clock)
+        if stride > 1:
+            add_step(w, u, j * stride + loses, -d, clock)

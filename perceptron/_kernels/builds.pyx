@@ -42,14 +42,17 @@ def use(str name):
 
 cdef Py_ssize_t run(const Job* job, bint brief) except -1:
     """A brief job keeps the GIL, which would cost more to hand over than the work does."""
-    cdef Py_ssize_t result
     if brief:
-        result = kernel(job)
-    else:
-        with nogil:
-            result = kernel(job)
+        return run_without_gil(job)
+    with nogil:
+        return run_without_gil(job)
+
+
+cdef Py_ssize_t run_without_gil(const Job* job) except -1 nogil:
+    cdef Py_ssize_t result = kernel(job)
     if result == OUT_OF_MEMORY:
-        raise MemoryError("no memory left for one row's working space")
+        with gil:
+            raise MemoryError("no memory left for one row's working space")
     return result
 
 

@@ -3,14 +3,14 @@
 from libc.stdint cimport int32_t, int64_t
 
 
-cdef enum Layout:
+cdef enum Storage:
     DENSE
     CSR32
     CSR64
 
 
 cdef struct Matrix:
-    Layout layout
+    Storage layout
     bint single  # the values are float32, not float64
     bint long_indptr  # indptr is int64, not int32
     bint distinct  # it is known that no row repeats a column
@@ -23,33 +23,35 @@ cdef struct Matrix:
     Py_ssize_t step  # and from one column to the next; only SCORE takes any but 1
 
 
-cdef struct Rule:
+cdef struct Rule:  # _model/rule.py describes the fields of these two
     double margin
-    double bias_step  # a fixed step for the intercept...
-    double bias_share  # ...plus this share of the scale
-    double window  # infinite for an average of all time
-    bint ticks_on_updates  # the clock counts updates, not rows
-    bint zero_is_negative  # a score of exactly 0 is right for label 0
+    double bias_step
+    double bias_share
+    bint average
+    double window
+    bint ticks_on_updates
+    bint zero_is_negative
 
 
 cdef struct Counters:
     double clock
     double rows
-    double norms  # norms / rows is the scale
-    double weights
+    double norms
+    double sample_weights
 
 
-cdef struct Model:
+cdef struct State:  # _model/state.py describes the arrays
     bint single  # w, u and factors are float32, not float64
     Py_ssize_t n_features
     Py_ssize_t n_scores  # 1 for two classes, else one for each class
-    void* w  # a feature's n_scores weights lie side by side; SLACK more may be read past the end
-    void* u  # the sum of clock * update, or NULL without averaging
-    double* bias  # n_scores each: the bias on centred columns, ...
+    Py_ssize_t stride  # weights from one feature to the next: n_scores, and room for more
+    void* w  # SLACK more values may be read past the end of w and u
+    void* u  # NULL without averaging
+    double* bias
     double* bias_u
-    double* born  # ...and the clock when the class was first seen
-    const void* factors  # 1 / spread^2 of each column, or NULL without standardising
-    const int64_t* centred  # the columns that have a centre, rising
+    double* born
+    const void* factors  # NULL without scaling
+    const int64_t* centred
     const double* centres
     Py_ssize_t n_centred
     Rule rule
@@ -57,7 +59,7 @@ cdef struct Model:
 
 
 cdef enum:
-    OUTSIZED = 16  # times the scale
+    OUTLIER = 16  # a row is one if its squared norm is over so many times the scale
     SLACK = 32
     OUT_OF_MEMORY = -1
 
@@ -68,22 +70,21 @@ cdef enum Task:
     TRAIN  # the mistake loop
     UPDATE  # one update, whatever the score
     SCORE  # check rows, and write their scores or best classes
-    SETTLE  # write the averaged weights
+    SETTLE  # write the weights that predict
 
 
 cdef struct Job:
     Task task
-    Model* model
+    State* state
     const Matrix* matrix
     Py_ssize_t start  # the job is rows start to stop, or order[start:stop]
     Py_ssize_t stop
     const int64_t* order
     const int32_t* labels
-    const double* weights
+    const double* sample_weights
     double* norms
     double* totals
     int power
-    const void* settled  # what SETTLE wrote, if it is still current
     void* out
     int32_t* best
 

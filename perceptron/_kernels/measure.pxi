@@ -1,4 +1,4 @@
-"""Kernels that look at the data before training. Part of _core.pyx."""
+"""Kernels that look at the data before training."""
 
 
 cdef inline double squared_norm(
@@ -27,21 +27,21 @@ cdef inline double squared_norm(
 
 
 cdef inline bint merge(
-    Merged* row, const Model* model, const value* x, const index* columns, Py_ssize_t n
+    Merged* row, const State* state, const value* x, const index* columns, Py_ssize_t n
 ) noexcept nogil:
     """Make `row` the given one less the model's centres. False if memory has run out."""
     cdef Py_ssize_t i
-    if not begin(row, n + model.n_centred):
+    if not begin(row, n + state.n_centred):
         return False
     if index is Dense:  # it stays dense, so its columns are not written
         for i in range(n):
             row.x[i] = x[i]
-        for i in range(model.n_centred):
-            row.x[model.centred[i]] -= model.centres[i]
+        for i in range(state.n_centred):
+            row.x[state.centred[i]] -= state.centres[i]
         row.n = n
     else:
         add(row, x, columns, n, 1)
-        add(row, model.centres, model.centred, model.n_centred, -1)
+        add(row, state.centres, state.centred, state.n_centred, -1)
     return True
 
 
@@ -49,7 +49,7 @@ cdef Py_ssize_t measure(
     const Job* job, Merged* row, const real* factors, const value* x, const index* columns
 ) noexcept nogil:
     """Write each row's squared norm, as standardised. Stops at a row that is not well formed."""
-    cdef const Model* model = job.model
+    cdef const State* state = job.state
     cdef Py_ssize_t i, n
     for i in range(job.start, job.stop):
         n = locate_checked(job.matrix, i, &x, &columns)
@@ -57,7 +57,7 @@ cdef Py_ssize_t measure(
             return i
         if not factors and (job.matrix.distinct or rises(columns, n)):
             job.norms[i] = squared_norm(<const real*> NULL, x, columns, n)
-        elif not merge(row, model, x, columns, n):
+        elif not merge(row, state, x, columns, n):
             return OUT_OF_MEMORY
         elif index is Dense:
             job.norms[i] = squared_norm(factors, row.x, columns, n)
@@ -88,9 +88,9 @@ cdef Py_ssize_t tally(
     cdef Py_ssize_t at, n
     for at in range(job.start, job.stop):
         n = locate(job.matrix, job.order[at], &x, &columns)
-        if job.model.n_centred == 0 and rises(columns, n):
+        if job.state.n_centred == 0 and rises(columns, n):
             tally_row(job.totals, job.power, x, columns, n)
-        elif not merge(row, job.model, x, columns, n):
+        elif not merge(row, job.state, x, columns, n):
             return OUT_OF_MEMORY
         elif index is Dense:
             tally_row(job.totals, job.power, row.x, columns, n)

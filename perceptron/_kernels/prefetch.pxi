@@ -1,4 +1,4 @@
-"""Asks for memory before the kernels need it. Changes no result. Part of _core.pyx."""
+"""Asks for memory before the kernels need it. Changes no result."""
 
 cdef enum:
     AHEAD = 16  # rows
@@ -7,9 +7,9 @@ cdef enum:
     WIDE = 1 << 19  # and weights
 
 
-cdef inline bint is_wide(const Model* model) noexcept nogil:
+cdef inline bint is_wide(const State* state) noexcept nogil:
     """Whether the weights are too many for the CPU's caches."""
-    return model.n_features * model.n_scores > WIDE
+    return state.n_features * state.stride > WIDE
 
 
 cdef inline void look_ahead(
@@ -18,13 +18,15 @@ cdef inline void look_ahead(
     """Prefetch what coming rows need: training waits on memory, not on arithmetic."""
     cdef const Matrix* matrix = job.matrix
     cdef Py_ssize_t i, n
-    if at + 2 * AHEAD >= job.stop:
+    if job.stop - job.start == 1:
+        fetch_weights(job, at, w, x, columns)
+    if at + 2 * AHEAD >= job.stop or matrix.n_values <= LARGE:
         return
     i = visited(job, at + 2 * AHEAD)
     prefetch(job.labels + i)
     prefetch(job.norms + i)
-    if job.weights:
-        prefetch(job.weights + i)
+    if job.sample_weights:
+        prefetch(job.sample_weights + i)
     if index is not Dense:
         prefetch(<const char*> matrix.indptr + i * (8 if matrix.long_indptr else 4))
     n = locate(matrix, visited(job, at + AHEAD), &x, &columns)
@@ -38,9 +40,9 @@ cdef inline void fetch_weights(
     const Job* job, Py_ssize_t at, const real* w, const value* x, const index* columns
 ) noexcept nogil:
     """For short rows and two classes. With more of either, the misses overlap by themselves."""
-    cdef const real* u = <const real*> job.model.u
+    cdef const real* u = <const real*> job.state.u
     cdef Py_ssize_t i, n
-    if index is not Dense and job.model.n_scores == 1 and is_wide(job.model):
+    if index is not Dense and job.state.n_scores == 1 and is_wide(job.state):
         n = locate(job.matrix, visited(job, at), &x, &columns)
         for i in range(n if n <= SHORT else 0):
             prefetch(w + column(columns, i))
@@ -48,13 +50,13 @@ cdef inline void fetch_weights(
                 prefetch(u + column(columns, i))
 
 
-cdef inline void fetch_lags(
-    const Model* model, const real* u, Py_ssize_t gains, Py_ssize_t loses,
+cdef inline void fetch_u(
+    const State* state, const real* u, Py_ssize_t gains, Py_ssize_t loses,
     const index* columns, Py_ssize_t n,
 ) noexcept nogil:
     """What an update needs of u, where `fetch_weights` has left it: all at once, misses overlap."""
-    cdef Py_ssize_t i, k = model.n_scores
-    if index is not Dense and u and is_wide(model) and (k > 1 or n > SHORT):
+    cdef Py_ssize_t i, k = state.stride
+    if index is not Dense and u and is_wide(state) and (k > 1 or n > SHORT):
         for i in range(n):
             prefetch(u + column(columns, i) * k + gains)
             if k > 1:

@@ -1,62 +1,61 @@
-"""Kernels that read the model: the lazy settle, and scoring. Part of _core.pyx."""
+"""Kernels that read the weights: the lazy settle, and scoring."""
 
 
 cdef inline void settle_feature(
-    const Model* model, Py_ssize_t j, Py_ssize_t k, real* out
+    const State* state, Py_ssize_t j, Py_ssize_t stride, Py_ssize_t k, real* out
 ) noexcept nogil:
-    """Write the k weights that predict for feature j: averaged, if the model averages."""
-    cdef const real* w = <const real*> model.w + j * k
+    """Write the k weights that predict for feature j: averaged, if the rule averages."""
+    cdef const real* w = <const real*> state.w + j * stride
     cdef Py_ssize_t c
-    if model.u:
+    if state.u:
         for c in range(k):
-            out[c] = <real> average(
-                w[c], (<const real*> model.u)[j * k + c], model.counters.clock, model.born[c]
-            )
+            out[c] = <real> average(state, w[c], (<const real*> state.u)[j * stride + c], c)
     else:
         for c in range(k):
             out[c] = w[c]
 
 
-cdef inline real intercept(
-    const Model* model, const real* w, const real* u, Py_ssize_t c
-) noexcept nogil:
+cdef inline real intercept(const State* state, const real* u, Py_ssize_t c) noexcept nogil:
     """Class c's intercept on uncentred columns: the averaged one, if `u` is given.
 
     It is derived from the weights as rounded, or a column of 1000 +- 1 would magnify their error.
     """
-    cdef double clock = model.counters.clock, total = model.bias[c]
+    cdef const real* w = <const real*> state.w
+    cdef double total = average(state, state.bias[c], state.bias_u[c], c) if u else state.bias[c]
     cdef Py_ssize_t i, at
-    if u:
-        total = average(total, model.bias_u[c], clock, model.born[c])
-    for i in range(model.n_centred):
-        at = model.centred[i] * model.n_scores + c
-        total -= model.centres[i] * (
-            <real> average(w[at], u[at], clock, model.born[c]) if u else w[at]
-        )
+    for i in range(state.n_centred):
+        at = state.centred[i] * state.stride + c
+        total -= state.centres[i] * (<real> average(state, w[at], u[at], c) if u else w[at])
     return <real> total
 
 
+cdef inline void find_intercepts(const State* state, const real* u, real* out) noexcept nogil:
+    cdef Py_ssize_t c
+    for c in range(state.n_scores):
+        out[c] = intercept(state, u, c)
+
+
 cdef Py_ssize_t settle(const Job* job, real* out) noexcept nogil:
-    """Write every feature's weights, and the intercepts after them."""
-    cdef Model model = job.model[0]
-    cdef Py_ssize_t j, c, k = model.n_scores
+    """Write every feature's weights, and the intercepts to `totals`."""
+    cdef State state = job.state[0]  # a copy, which writing to `out` cannot change
+    cdef Py_ssize_t j, k = state.n_scores
     if k == 1:  # as a constant, so that the loop is vectorised
-        for j in range(model.n_features):
-            settle_feature(&model, j, 1, out + j)
+        for j in range(state.n_features):
+            settle_feature(&state, j, 1, 1, out + j)
     else:
-        for j in range(model.n_features):
-            settle_feature(&model, j, k, out + j * k)
-    for c in range(k):
-        out[model.n_features * k + c] = intercept(&model, <real*> model.w, <real*> model.u, c)
+        for j in range(state.n_features):
+            settle_feature(&state, j, state.stride, k, out + j * k)
+    for j in range(k):
+        job.totals[j] = intercept(&state, <const real*> state.u, j)
     return job.stop
 
 
 cdef bint score_unsettled(
-    const Model* model, const real* intercepts,
+    const State* state, const real* intercepts,
     const value* x, const index* columns, Py_ssize_t n, real* scores,
 ) noexcept nogil:
-    """Settle this row's features alone, for the same bits as from a wholly settled model."""
-    cdef Py_ssize_t i, k = model.n_scores
+    """Settle this row's features alone, for the same bits as from a wholly settled state."""
+    cdef Py_ssize_t i, k = state.n_scores
     cdef index* places = <index*> malloc(8 * n + (n * k + SLACK) * sizeof(real))
     if not places:
         return False
@@ -64,11 +63,11 @@ cdef bint score_unsettled(
     for i in range(n):
         places[i] = <index> i
         if k == 1:
-            settle_feature(model, column(columns, i), 1, w + i)
+            settle_feature(state, column(columns, i), 1, 1, w + i)
         else:
-            settle_feature(model, column(columns, i), k, w + i * k)
+            settle_feature(state, column(columns, i), state.stride, k, w + i * k)
     memset(w + n * k, 0, SLACK * sizeof(real))
-    score_row(w, k, intercepts, x, places, n, scores)
+    score_row(w, k, k, intercepts, x, places, n, scores)
     free(places)
     return True
 
@@ -77,18 +76,14 @@ cdef Py_ssize_t score(
     const Job* job, real* scratch, real* intercepts, const value* x, const index* columns
 ) noexcept nogil:
     """Write each row's scores or best class. Stops at a row that is malformed or not finite."""
-    cdef const Model* model = job.model
-    cdef const real* w = <const real*> (job.settled if job.settled else model.w)
-    cdef Py_ssize_t i, c, n, batch, apart, k = model.n_scores, at = job.start
-    cdef bint ready = job.settled or not model.u
+    cdef const State* state = job.state
+    cdef const real* w = <const real*> state.w
+    cdef Py_ssize_t i, c, n, batch, apart, k = state.n_scores, at = job.start
+    cdef bint ready = not state.u and state.stride == k
     cdef bint by_four = sizeof(index) == sizeof(Dense) and ready and k > 16 and not job.order
     cdef real* scores
     cdef int finite
-    for c in range(k):
-        if job.settled:
-            intercepts[c] = w[model.n_features * k + c]
-        else:
-            intercepts[c] = intercept(model, w, <const real*> model.u, c)
+    find_intercepts(state, <const real*> state.u, intercepts)
     while at < job.stop:
         n = locate_checked(job.matrix, visited(job, at), &x, &columns)
         if n < 0:
@@ -104,8 +99,8 @@ cdef Py_ssize_t score(
             batch = 4
             dots_of_four(w, k, x, job.matrix.stride, n, intercepts, scratch)
         elif ready:
-            score_row(w, k, intercepts, x, columns, n, scratch)
-        elif not score_unsettled(model, intercepts, x, columns, n, scratch):
+            score_row(w, k, k, intercepts, x, columns, n, scratch)
+        elif not score_unsettled(state, intercepts, x, columns, n, scratch):
             return OUT_OF_MEMORY
         for i in range(batch):
             scores = scratch + i * apart
@@ -128,7 +123,7 @@ cdef Py_ssize_t score_in_tiles(
     const Job* job, real* scratch, real* intercepts, const value* x, const index* columns
 ) noexcept nogil:
     """`score` for dense rows whose values lie apart, as in Fortran order, without a whole copy."""
-    if job.model.n_scores == 1 and job.matrix.stride == 1 and (job.settled or not job.model.u):
+    if job.state.n_scores == 1 and job.matrix.stride == 1 and not job.state.u:
         return score(job, scratch, intercepts, x, columns)  # which can go down the columns
     cdef Matrix tile = job.matrix[0]
     cdef Job part = job[0]
@@ -144,7 +139,7 @@ cdef Py_ssize_t score_in_tiles(
         if job.best:
             part.best = job.best + at
         else:
-            part.out = <real*> job.out + at * job.model.n_scores
+            part.out = <real*> job.out + at * job.state.n_scores
         copy_rows(job.matrix, at, at + part.stop, values)
         reached = score(&part, scratch, intercepts, x, columns)
         at += reached

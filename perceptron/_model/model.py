@@ -6,18 +6,20 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron._common.errors import check_count, check_number
+from perceptron._common.archive import Arrays
+from perceptron._common.checks import check_count, check_number
 from perceptron._data.labels import Labels, distinct, label_array, numbering, sort_labels
-from perceptron._model.state import Arrays, pack, stored_floats, unpack, with_classes
-from perceptron._model.weights import Engine
-from perceptron._training.calibration import Calibration
+from perceptron._model.head import Calibration, Head
+from perceptron._model.packing import pack, stored_floats, unpack
+from perceptron._model.state import with_classes
+from perceptron._model.weights import Weights
 
 
 @dataclass(eq=False)
 class Model:
     """Weights with their classes. Both change together, so a reading thread never sees a mix."""
 
-    engine: Engine
+    weights: Weights
     classes: Labels
     feature_names: NDArray[np.object_] | None = None
     calibration: Calibration | None = None
@@ -31,6 +33,11 @@ class Model:
             if array is not None:
                 array.flags.writeable = False
 
+    @property
+    def head(self) -> Head:
+        """What turns its scores into labels and probabilities."""
+        return Head(len(self.classes), self.calibration)
+
     def with_labels(self, values: Labels) -> Self:
         """This model if it knows all these labels, or else one with classes for them too."""
         new = [label for label in values.tolist() if label not in self.codes]
@@ -42,12 +49,12 @@ class Model:
             labels = [int(label) if isinstance(label, float) else label for label in labels]
             dtype = None  # 2.0 joins 0 and 1 as 2, and does not make floats of them
         codes = numbering(labels)
-        engine = with_classes(self.engine, [codes[label] for label in self.labels], len(labels))
-        return replace(self, engine=engine, classes=label_array(labels, dtype))
+        weights = with_classes(self.weights, [codes[label] for label in self.labels], len(labels))
+        return replace(self, weights=weights, classes=label_array(labels, dtype))
 
     def pack(self) -> tuple[dict[str, Any], Arrays]:
         """As JSON and arrays."""
-        meta, arrays = pack(self.engine)
+        meta, arrays = pack(self.weights)
         meta["mistakes"], meta["validation_scores"] = self.mistakes[:], self.validation_scores[:]
         if self.classes.dtype.hasobject:
             meta["classes"] = self.labels
@@ -72,15 +79,15 @@ class Model:
             raise ValueError("its classes are not valid text")
         if sort_labels(distinct(classes, len(classes))[0].tolist()) != classes.tolist():
             raise ValueError("its classes are not sorted and distinct")
-        engine = unpack(meta, arrays, len(classes))
+        weights = unpack(meta, arrays, len(classes))
         names = calibration = None
         if "feature_names" in meta:
             names = np.fromiter(meta["feature_names"], object)
-            if len(names) != engine.n_features:
-                raise ValueError(f"it names {len(names)} of its {engine.n_features} features")
+            if len(names) != weights.n_features:
+                raise ValueError(f"it names {len(names)} of its {weights.n_features} features")
         if "slope" in meta:
             offsets = stored_floats(arrays, "offsets", (max(len(classes), 2),)).copy()
             calibration = Calibration(check_number("slope", meta["slope"]), offsets)
-        mistakes = [check_count("mistakes", count, least=0) for count in meta["mistakes"]]
+        mistakes = [check_count("mistakes", count, minimum=0) for count in meta["mistakes"]]
         scores = [float(score) for score in meta["validation_scores"]]
-        return cls(engine, classes, names, calibration, mistakes, scores)
+        return cls(weights, classes, names, calibration, mistakes, scores)

@@ -4,21 +4,19 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from perceptron._data.rows import Rows
-from perceptron._model.state import Rule, Scaling
+from perceptron._model.rule import Counters, Rule, Scaling
 
 _Item = TypeVar("_Item")
 
 @final
-class Engine:
+class Weights:
     n_features: int
     n_classes: int
     dtype: np.dtype[Any]
     rule: Rule
     scaling: Scaling | None
-    w: NDArray[Any]
-    u: NDArray[Any] | None
-    biases: NDArray[np.float64]
-    counters: tuple[float, ...]
+    arrays: dict[str, NDArray[Any]]
+    counters: Counters
     def __new__(
         cls,
         n_features: int,
@@ -26,22 +24,27 @@ class Engine:
         dtype: DTypeLike,
         rule: Rule,
         scaling: Scaling | None = ...,
+        stride: int = ...,
     ) -> Self: ...
+    def __getitem__(self, name: str, /) -> NDArray[Any]: ...
+    def skip_rows(self, n_rows: float) -> None: ...
+    def average(self) -> tuple[NDArray[Any], NDArray[np.float64]]: ...
+    def set_average(self, w: NDArray[Any], bias: NDArray[Any]) -> None: ...
     def shift_intercept(self, amount: float) -> None: ...
     def measure(self, rows: Rows) -> NDArray[np.float64]: ...
     def train(
         self,
         rows: Rows,
-        norms: NDArray[np.float64],
         labels: NDArray[np.int32],
-        weights: NDArray[np.float64] | None,
+        sample_weights: NDArray[np.float64] | None,
+        norms: NDArray[np.float64] | None,
         order: NDArray[np.int64] | None,
         start: int,
         stop: int,
     ) -> int: ...
     def learn_one(self, x: Any, label: int, weight: float, forced: bool = ...) -> None: ...
-    def settled_copy(self) -> NDArray[Any]: ...
-    def settle(self) -> NDArray[Any]: ...
+    def settled_copy(self) -> Weights: ...
+    def settled(self) -> Weights: ...
     def write_scores(
         self, rows: Rows, chosen: NDArray[np.int64] | None, out: NDArray[Any], start: int, stop: int
     ) -> None: ...
@@ -50,7 +53,7 @@ class Engine:
     def score_last(self, x: Any) -> float: ...
 
 def aligned(item: _Item) -> _Item: ...
-def outsized_above(scale: float) -> float: ...
+def outlier_above(scale: float) -> float: ...
 def largest_norm(dtype: DTypeLike) -> float: ...
 def squared_norms(
     rows: Rows, scaling: Scaling | None = ..., out: NDArray[np.float64] | None = ...

@@ -1,30 +1,19 @@
 """Turns scores into probabilities, by a fit on rows that the scoring model did not train on."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from perceptron._data.labels import Codes, Floats
+from perceptron._model.head import Calibration, by_class, softmax
 from perceptron._training.epochs import Order, used_rows
 
 FOLDS = 5
 LARGE = 100_000  # rows from which one held-out tenth is enough...
 RARE = 100  # ...unless one of two classes has fewer rows than this
-MOST_SCORES = 1_500_000  # rows times classes that the fit looks at
-
-
-class Calibration(NamedTuple):
-    """Probabilities are softmax(slope * scores + offsets); of two classes, the first scores 0."""
-
-    slope: float
-    offsets: Floats
-
-    def probabilities(self, scores: NDArray[Any]) -> Floats:
-        """A row of probabilities for each row of scores."""
-        logits = self.slope * _by_class(scores) + self.offsets[:, None]
-        return np.ascontiguousarray(_softmax(logits)[0].T)
+MAX_SCORES = 1_500_000  # rows times classes that the fit looks at
 
 
 def calibrate(
@@ -44,44 +33,28 @@ def calibrate(
     `scale` is the mean squared row norm, which is about what one update adds to a score.
     """
     parts = _held_out_parts(codes, n_classes, weights, np.random.default_rng(seed))
-    thinning = -(-sum(map(len, parts)) * n_classes // MOST_SCORES)
+    thinning = -(-sum(map(len, parts)) * n_classes // MAX_SCORES)
     scored = [np.sort(part[::thinning]) for part in parts]
     scores = np.concatenate([score_held_out(*pair) for pair in zip(parts, scored, strict=True)])
     rows = np.concatenate(scored)
     shares = np.ones(len(rows)) if weights is None else weights[rows] / weights[rows].mean()
-    return _fit(_by_class(scores), codes[rows], shares, scale, n_classes == 2 or class_weighted)
+    return _fit(by_class(scores), codes[rows], shares, scale, n_classes == 2 or class_weighted)
 
 
 def _held_out_parts(
     codes: Codes, n_classes: int, weights: Floats | None, rng: "np.random.Generator"
 ) -> list[Order]:
-    """Line the rows up by class, and deal each handful out from a random start."""
+    """A stratified split: sort by class, and share each group of rows out from a random start."""
     used = used_rows(len(codes), weights)
     small_codes = codes[used].astype(np.min_scalar_type(n_classes))  # which NumPy sorts by radix
-    lined_up = used[np.argsort(small_codes, kind="stable")]
+    by_label = used[np.argsort(small_codes, kind="stable")]
     ones = np.count_nonzero(small_codes)
     large = len(used) >= LARGE and (n_classes > 2 or RARE <= ones <= len(used) - RARE)
-    hand = 10 if large else min(FOLDS, len(used))
-    starts = np.arange(0, len(used), hand)
-    turns = rng.integers(hand, size=len(starts))
-    deals = [starts + (turns + part) % hand for part in range(1 if large else hand)]
-    return [lined_up[deal[deal < len(used)]] for deal in deals]
-
-
-def _by_class(scores: NDArray[Any]) -> Floats:
-    """A row for each class: NumPy sums down columns much faster than along short rows."""
-    if scores.ndim == 1:
-        return np.stack([np.zeros(len(scores)), scores])
-    return np.ascontiguousarray(scores.T, np.float64)
-
-
-def _softmax(logits: Floats) -> tuple[Floats, Floats]:
-    """The probabilities, and the logarithm of what they were divided by."""
-    top = logits.max(axis=0)
-    powers = np.exp(logits - top)
-    totals = powers.sum(axis=0)
-    powers /= totals
-    return powers, top + np.log(totals)
+    n_parts = 10 if large else min(FOLDS, len(used))
+    starts = np.arange(0, len(used), n_parts)
+    offsets = rng.integers(n_parts, size=len(starts))
+    folds = [starts + (offsets + part) % n_parts for part in range(1 if large else n_parts)]
+    return [by_label[fold[fold < len(used)]] for fold in folds]
 
 
 def _fit(
@@ -100,7 +73,7 @@ def _fit(
 
     def evaluate(point: Floats) -> tuple[float, Floats]:
         slope, offsets = point[0], point[1:]
-        chances, log_totals = _softmax(slope * scores + offsets[:, None])
+        chances, log_totals = softmax(slope * scores + offsets[:, None])
         loss = weights @ log_totals - slope * true_score - totals @ offsets
         return loss + slope - np.log(slope) + ridge / 2 * offsets @ offsets, chances
 

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perceptron._data.labels import Floats
-from perceptron._model.state import Scaling
-from perceptron._model.weights import column_totals, largest_norm, outsized_above, squared_norms
+from perceptron._model.rule import Scaling
+from perceptron._model.weights import column_totals, largest_norm, outlier_above, squared_norms
 from perceptron._training.epochs import Examples, Order, used_rows
 
 UNEQUAL = 10  # a ratio between columns' spreads that calls for standardising
@@ -42,7 +42,7 @@ def columns_of(examples: Examples, pick: Picker) -> Columns:
 def choose_scaling(
     view: Callable[[Picker], Columns], wanted: bool | None, centre: bool, dtype: np.dtype[Any]
 ) -> Scaling | None:
-    """A scaling that outsized rows have no say in: if wanted or, for None, if needed."""
+    """A scaling that outliers have no say in: if wanted or, for None, if needed."""
     if not (_are_unequal(view(_sample), centre) if wanted is None else wanted):
         return None
     columns = view(_all_used)
@@ -53,12 +53,13 @@ def choose_scaling(
 
 
 def _all_used(examples: Examples) -> Order:
-    return used_rows(len(examples.rows), examples.weights)
+    return used_rows(len(examples.rows), examples.sample_weights)
 
 
 def _sample(examples: Examples) -> Order:
-    """Evenly spaced rows, less the outsized ones: an eighth of them all, within bounds."""
-    used = _all_used(examples) if examples.weights is not None else None
+    """Evenly spaced rows, less the outliers: an eighth of them all, within bounds."""
+    assert examples.norms is not None
+    used = _all_used(examples) if examples.sample_weights is not None else None
     count = len(examples.rows if used is None else used)
     size = min(count, max(500, min(count // 8, 4000)))
     spaced = np.arange(size) * count // max(size, 1)
@@ -67,20 +68,21 @@ def _sample(examples: Examples) -> Order:
 
 
 def _all_typical(scaling: Scaling, examples: Examples) -> Order:
-    """The rows that are outsized neither as given nor once standardised."""
-    rows, norms, _, weights = examples
+    """The rows that are outliers neither as given nor once standardised."""
+    rows, _, weights, norms = examples
+    assert norms is not None
     kept = _typical(norms, np.ones(len(rows), bool) if weights is None else weights > 0)
     return np.flatnonzero(_typical(squared_norms(rows, scaling), kept))
 
 
 def _typical(norms: Floats, kept: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Drop the outsized rows from `kept`. The largest can hide the next, so look again."""
+    """Drop the outliers from `kept`. The largest can hide the next, so look again."""
     for _ in range(3):
         count = np.count_nonzero(kept & (norms > 0))
-        outsized = kept & (norms > outsized_above(norms.sum(where=kept) / max(count, 1)))
-        if not outsized.any():
+        outliers = kept & (norms > outlier_above(norms.sum(where=kept) / max(count, 1)))
+        if not outliers.any():
             break
-        kept ^= outsized
+        kept ^= outliers
     return kept
 
 

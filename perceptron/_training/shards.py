@@ -10,8 +10,8 @@ from scipy import sparse
 
 from perceptron._data.labels import Codes, Floats, Labels, distinct
 from perceptron._data.matrices import as_rows, feature_names
-from perceptron._model.state import Rule, Scaling
-from perceptron._model.weights import Engine, aligned, squared_norms
+from perceptron._model.rule import Counters, Rule, Scaling
+from perceptron._model.weights import Weights, aligned, squared_norms
 from perceptron._training.epochs import Examples, one_pass
 from perceptron._training.shuffle import Shuffler
 
@@ -24,13 +24,13 @@ class Shard(NamedTuple):
     matrix: Any
     norms: Floats
     codes: Codes
-    weights: Floats | None = None
+    sample_weights: Floats | None = None
 
     def examples(self) -> Examples:
         """As the kernels take them."""
         rows = as_rows(self.matrix)
         rows.checked = True
-        return aligned(Examples(rows, self.norms, self.codes, self.weights))
+        return aligned(Examples(rows, self.codes, self.sample_weights, self.norms))
 
 
 class Summary(NamedTuple):
@@ -45,7 +45,7 @@ class Summary(NamedTuple):
 
 
 class Blueprint(NamedTuple):
-    """The arguments of an `Engine`."""
+    """The arguments of `Weights`."""
 
     n_features: int
     n_classes: int
@@ -63,8 +63,8 @@ def naming(block: int) -> Iterator[None]:
         raise ValueError(f"in block {block}, {error}") from None
 
 
-def deal(X: Any, y: Any, block: int, n_shards: int) -> tuple[Any, ...]:
-    """Check a block, and deal its rows out class by class: its summary, then a piece a shard.
+def split(X: Any, y: Any, block: int, n_shards: int) -> tuple[Any, ...]:
+    """Check a block, and split its rows out class by class: its summary, then a piece a shard.
 
     Every shard must be a sample of the whole, or their models do not mix.
     """
@@ -79,11 +79,11 @@ def deal(X: Any, y: Any, block: int, n_shards: int) -> tuple[Any, ...]:
         matrix = sparse.csr_array((matrix, rows.indices, rows.indptr), (len(rows), rows.n_features))
     pieces = [Shard(matrix, norms, codes)]
     if n_shards > 1:
-        lined_up = np.argsort(codes.astype(np.min_scalar_type(len(labels))), kind="stable")
-        hands = [
-            np.sort(lined_up[(shard + block) % n_shards :: n_shards]) for shard in range(n_shards)
+        by_label = np.argsort(codes.astype(np.min_scalar_type(len(labels))), kind="stable")
+        parts = [
+            np.sort(by_label[(shard + block) % n_shards :: n_shards]) for shard in range(n_shards)
         ]
-        pieces = [Shard(matrix[hand], norms[hand], codes[hand]) for hand in hands]
+        pieces = [Shard(matrix[part], norms[part], codes[part]) for part in parts]
     sizes = [len(piece.codes) for piece in pieces]
     counts = np.bincount(codes, minlength=len(labels))
     return Summary(labels, counts, sizes, rows.n_features, rows.dtype, feature_names(X)), *pieces
@@ -118,27 +118,24 @@ def visit(
     start: Sums | None,
     mean: Sums | None,
     share: float,
-    emphasis: float,
+    epoch_weight: float,
 ) -> tuple[Sums, Sums | None, int]:
     """One pass from the mixed state `start`.
 
     Returns this shard's `share` of the next mixed state; `mean` plus its share of this pass's mean
-    weights, times `emphasis`; and the number of updates.
+    weights, times `epoch_weight`; and the number of updates.
     """
-    engine = Engine(*blueprint)
+    weights = Weights(*blueprint)
     if start is not None:
-        engine.w[:], engine.biases[0], engine.counters = start[0], start[1], (0, *start[2])
-    order = None if seed is None else Shuffler(shard.codes, engine.n_classes, seed).draw()
-    updates = one_pass(engine, shard.examples(), order)
-    clock, *totals = engine.counters
-    if engine.u is not None:
-        for lag, last in ((engine.u, engine.w), (engine.biases[1], engine.biases[0])):
-            lag /= -max(clock, 1)
-            lag += last
-            lag *= share * emphasis
-        mean = add(mean, (engine.u, engine.biases[1])) if mean else (engine.u, engine.biases[1])
-    engine.w[:] *= share
-    return (engine.w, share * engine.biases[0], share * np.array(totals)), mean, updates
+        weights["w"][:], weights["bias"][:] = start[:2]
+        weights.counters = Counters(0.0, *start[2].tolist())
+    order = None if seed is None else Shuffler(shard.codes, weights.n_classes, seed).draw()
+    updates = one_pass(weights, shard.examples(), order)
+    if weights.rule.average:
+        own = tuple(share * epoch_weight * array for array in weights.average())
+        mean = add(mean, own) if mean else own
+    totals = np.array(weights.counters[1:])
+    return (share * weights["w"], share * weights["bias"], share * totals), mean, updates
 
 
 def add(first: Sums, *others: Sums) -> Sums:

@@ -1,18 +1,16 @@
 from typing import Any, final
 
-from perceptron._features.events import Names
-from perceptron._model.weights import Engine
+from perceptron._common.lock import Lock
+from perceptron._model.model import Model
 
 @final
-class Turn:
-    def __enter__(self) -> None: ...
-    def __exit__(self, *error: object) -> None: ...
-    def open(
-        self,
-        engine: Engine,
-        codes: dict[Any, int],
-        names: Names | None = ...,
-        most_names: int = ...,
-    ) -> None: ...
-    def close(self) -> None: ...
+class Stream(Lock):
+    model: Model | None
+    names: Any
+    max_names: int
+    ready: bool
+    def keep(self, model: Model) -> None: ...
+    def row(self, x: Any, max_names: int = ...) -> Any: ...
     def learn(self, x: Any, label: Any, weight: float) -> bool: ...
+    def label(self, x: Any) -> Any: ...
+    def scores(self, x: Any) -> Any: ...

@@ -1,63 +1,80 @@
-"""`Turn`: a model's lock, with a shortcut past it for learning one everyday row."""
-
-import threading
-import time
+"""`Stream`: a model that goes on learning, with its lock and its one-row calls."""
 
 cimport cython
+cimport numpy as cnp
+
+from perceptron._common.lock cimport Lock
+from perceptron._model.weights cimport Weights
+
+from perceptron._data.matrices import check_names
+
+cnp.import_array()
 
 
 @cython.final
-cdef class Turn:
-    """Held while a model's state changes or is read out, so that threads take turns.
+cdef class Stream(Lock):
+    """Whoever trains the model or reads its changing weights holds this, as `with stream:`.
 
-    A real lock and the Python around it cost more than learning a row does. So while nobody holds
-    the lock, `learn` takes the turn under the GIL alone.
+    Python would cost more than one row's arithmetic does, so the everyday calls are compiled.
     """
 
-    cdef object lock, engine, names
+    cdef readonly object model
+    cdef public object names  # the encoder of events, if the rows are events
+    cdef public Py_ssize_t max_names  # how many it may hold before the weights need more room
+    cdef public bint ready  # no setting has changed since the model last learned
+    cdef Weights weights
+    cdef list labels
     cdef dict codes
-    cdef Py_ssize_t depth, most_names
-    cdef bint learning
+    cdef object feature_names
 
-    def __cinit__(self):
-        self.lock = threading.RLock()
+    def keep(self, model):
+        """Swap a model in."""
+        with self:
+            self.model, self.weights, self.ready = model, model.weights, False
+            self.labels, self.codes = model.labels, model.codes
+            self.feature_names = model.feature_names
 
-    def __enter__(self):
-        self.lock.acquire()
-        self.depth += 1
-        while self.learning:  # converting the row has let go of the GIL
-            time.sleep(0.001)
-
-    def __exit__(self, *error):
-        self.depth -= 1
-        self.lock.release()
-
-    def open(self, engine, dict codes not None, names=None, Py_ssize_t most_names=0):
-        """Let `learn` train this engine: on events, if there are names."""
-        self.engine, self.codes, self.names, self.most_names = engine, codes, names, most_names
-
-    def close(self):
-        """Make `learn` decline."""
-        self.engine = None
+    cpdef row(self, x, Py_ssize_t max_names=0):
+        """A user's row, as the weights take it."""
+        if self.names is not None:
+            return self.names.row(x, max_names)
+        if self.feature_names is not None and not (cnp.PyArray_Check(x) or type(x) is tuple):
+            check_names(x, self.feature_names)
+        return x
 
     def learn(self, x, label, weight):
-        """Learn a row, or return False if that takes more: the lock, a new class, or more room."""
-        if self.engine is None or self.depth or self.learning:
-            return False
+        """Learn a row, or return False if that takes more: a new class, more room, an error."""
         if type(weight) is not float or not 0 < <double> weight <= 1e6:
             return False
-        engine, names = self.engine, self.names
-        cdef Py_ssize_t known = 0 if names is None else len(names)
-        self.learning = True
+        self.acquire()
+        cdef Py_ssize_t known = 0 if self.names is None else len(self.names)
         try:
-            code = self.codes.get(label)
-            if code is None or names is not None and known + len(x) >= self.most_names:
+            code = self.codes.get(label) if self.ready else None
+            if code is None or self.names is not None and known + len(x) >= self.max_names:
                 return False
-            engine.learn_one(x if names is None else names.row(x, self.most_names), code, weight)
+            self.weights.learn_one(self.row(x, self.max_names), code, weight)
             return True
         except Exception:
-            if names is not None:
-                names.truncate(known)
-            return False  # the long way round meets the same error, and explains it
+            if self.names is not None:
+                self.names.truncate(known)
+            return False  # the caller's general path meets the same error, and explains it
         finally:
-            self.learning = False
+            self.release()
+
+    def label(self, x):
+        """One row's label, or None without a model."""
+        self.acquire()
+        try:
+            row = self.row(x)
+            return None if self.model is None else self.labels[self.weights.best_one(row)]
+        finally:
+            self.release()
+
+    def scores(self, x):
+        """One row's scores, or None without a model."""
+        self.acquire()
+        try:
+            row = self.row(x)
+            return None if self.model is None else self.weights.score_one(row)
+        finally:
+            self.release()

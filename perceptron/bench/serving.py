@@ -3,7 +3,6 @@
 Every call gets a row that its model has not seen, built just before as a program would build it.
 """
 
-import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -18,6 +17,7 @@ import numpy as np
 
 from perceptron import AveragedPerceptron, DictPerceptron, LightPerceptron, Perceptron, plain
 from perceptron.bench.report import Figure
+from perceptron.bench.timing import once
 from perceptron.bench.workloads import Workload
 
 BATCH = 20  # calls between two looks at the clock
@@ -32,9 +32,7 @@ class Call(NamedTuple):
     def seconds(self, rows: range) -> float:
         """The mean time of a call on these rows."""
         given = [self.arguments(row) for row in rows]
-        start = time.perf_counter()
-        deque(starmap(self.function, given), maxlen=0)
-        return (time.perf_counter() - start) / len(given)
+        return once(lambda: deque(starmap(self.function, given), maxlen=0)).seconds / len(given)
 
 
 Tasks: TypeAlias = Iterator[tuple[str, dict[str, Call]]]

@@ -13,6 +13,13 @@ class Timing(NamedTuple):
     result: Any
 
 
+def once(call: Callable[[], Any]) -> Timing:
+    """One run. Every benchmark reads the clock here."""
+    start = time.perf_counter()
+    result = call()
+    return Timing(time.perf_counter() - start, result)
+
+
 def race(
     calls: Mapping[str, Callable[[], Any]], rounds: int = 2, budget: float = 0.3
 ) -> dict[str, Timing]:
@@ -26,9 +33,7 @@ def race(
     while rounds > 0 or time.perf_counter() < deadline:
         rounds -= 1
         for name, call in calls.items():
-            start = time.perf_counter()
-            result = call()
-            seconds = time.perf_counter() - start
-            if name not in best or seconds < best[name].seconds:
-                best[name] = Timing(seconds, result)
+            timing = once(call)
+            if name not in best or timing.seconds < best[name].seconds:
+                best[name] = timing
     return best

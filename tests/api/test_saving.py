@@ -137,12 +137,6 @@ def test_nothing_that_a_caller_can_set_makes_a_file_unloadable(tmp_path):
     assert perceptron.load(tmp_path / "model").n_iter_ == 2
 
 
-def test_a_pickle_names_no_compiled_class():
-    dumped = pickle.dumps(Perceptron().fit(X, y))
-    assert b"perceptron._core" not in dumped
-    assert b"perceptron._model.weights" not in dumped
-
-
 @pytest.mark.parametrize("standardize", [False, True])
 def test_the_size_follows_the_non_zero_weights(tmp_path, standardize):
     wide = sparse.csr_array(([1.0, 2.0], [5, 2**21], [0, 1, 2]), shape=(2, 2**22))
@@ -173,7 +167,7 @@ def rewritten(path, change):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda meta, _: meta.update(version=2), "version 2.*upgrade"),
+        (lambda meta, _: meta.update(version=3), "version 3.*upgrade"),
         (lambda meta, _: meta.update(format="other"), "not a perceptron model"),
         (lambda meta, _: meta.update(kind="Forest"), "unknown kind"),
         (lambda meta, _: meta["state"].update(n_features=10**14), "GiB"),

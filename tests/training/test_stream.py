@@ -206,7 +206,7 @@ def test_single_rows_wait_for_a_batch_in_another_thread():
         while not batches[-1].done():
             model.learn_one(X[0], y[0])
             singles += 1
-    assert model._model.engine.counters[1] == 21 * len(X) + singles
+    assert model._stream.model.weights.counters.rows == 21 * len(X) + singles
 
 
 def test_ctrl_c_stops_fit_in_mid_epoch_and_keeps_the_earlier_model(monkeypatch):

@@ -5,11 +5,14 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron._common.errors import check_count
-from perceptron._features.text.ngrams import Counter, Reader
+from perceptron._common.archive import Arrays
+from perceptron._common.checks import check_count
+from perceptron._data.rows import Rows, csr_rows
+from perceptron._features.text.ngrams import Counter, CounterPool
 from perceptron._features.text.threads import in_parts
 from perceptron._features.text.vocabulary import CHARS, OPENING, WORD, Vocabulary
 from perceptron._features.text.weighting import frequencies, renumber, weigh
+from perceptron._model.packing import stored_floats
 
 Sizes: TypeAlias = tuple[int, int]
 Scale: TypeAlias = NDArray[np.float32]
@@ -37,6 +40,10 @@ class Counts(NamedTuple):
         sizes = np.concatenate([[0], *map(np.diff, starts)])
         return cls(np.concatenate(values), np.concatenate(columns), np.cumsum(sizes))
 
+    def as_rows(self, n_features: int) -> Rows:
+        """As the kernels take them."""
+        return csr_rows(self.starts, self.columns, self.values, n_features)
+
     def renumbered(self, new: NDArray[np.int32]) -> Self:
         """Move each column to `new[column]`, or drop it if that is -1. Overwrites the arrays."""
         renumber(self.values, self.columns, self.starts, new)
@@ -50,19 +57,42 @@ class Counts(NamedTuple):
         return self._replace(values=out)
 
 
-class Features(NamedTuple):
+class TextEncoder(NamedTuple):
     """What turns a text into a row."""
 
-    reader: Reader
+    counters: CounterPool
     scale: Scale
 
     def rows(self, texts: tuple[str, ...], n_jobs: int | None) -> Counts:
         """The weighed rows of these texts."""
 
         def work(part: tuple[str, ...]) -> Counts:
-            return Counts(*self.reader.count(part)).weighed(self.scale)
+            return Counts(*self.counters.count(part)).weighed(self.scale)
 
         return Counts.stacked(in_parts(work, texts, n_jobs))
+
+    def pack(self) -> tuple[dict[str, Any], Arrays]:
+        """As JSON and arrays."""
+        keys, spelling = self.counters.vocabulary.arrays()
+        sizes = {"word_ngrams": self.counters.words, "char_ngrams": self.counters.chars}
+        meta = {name: size if any(size) else None for name, size in sizes.items()}
+        return meta, {"keys": keys, "spelling": spelling, "scale": self.scale}
+
+    @classmethod
+    def unpack(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
+        """Undo `pack`, trusting nothing."""
+        vocabulary = stored_vocabulary(arrays)
+        counters = CounterPool(vocabulary, *check_sizes(meta["word_ngrams"], meta["char_ngrams"]))
+        scale = stored_floats(arrays, "scale", (len(vocabulary),), np.float32, minimum=0)
+        return cls(counters, scale)
+
+
+def stored_vocabulary(arrays: Arrays) -> Vocabulary:
+    """The vocabulary of a saved model."""
+    for name, dtype in (("keys", "uint64"), ("spelling", "uint8")):
+        if arrays[name].dtype.name != dtype or arrays[name].ndim != 1:
+            raise ValueError(f"{name} is not a list of {dtype}")
+    return Vocabulary(arrays["keys"], arrays["spelling"])
 
 
 def learn(
@@ -74,7 +104,7 @@ def learn(
     n_jobs: int | None,
     *,
     every_word: bool = False,
-) -> tuple[Features, Counts]:
+) -> tuple[TextEncoder, Counts]:
     """Find the features, scaled by inverse document frequency, and count them in the texts.
 
     With `every_word`, single words are exempt from `min_df`.
@@ -99,7 +129,7 @@ def learn(
     scale = (1 + np.log((1 + len(texts)) / (1 + df))).astype(np.float32)
     for kind, emphasis in EMPHASIS.items():
         scale[kinds == kind] *= emphasis
-    return Features(Reader(vocabulary, words, chars), scale), counts
+    return TextEncoder(CounterPool(vocabulary, words, chars), scale), counts
 
 
 def check_sizes(word_ngrams: Any, char_ngrams: Any) -> tuple[Sizes, Sizes]:

@@ -1,8 +1,10 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 
+from perceptron._features.buffer cimport Vector
+from perceptron._features.hashtable cimport HashTable
 from perceptron._features.text.tokens cimport Char, Text, Token
-from perceptron._features.text.vocabulary cimport Vector, Vocabulary
+from perceptron._features.text.vocabulary cimport Vocabulary
 
 
 cdef enum:
@@ -22,7 +24,8 @@ cdef struct Row:
 @cython.final
 cdef class Counter:
     cdef Vocabulary vocabulary
-    cdef Py_ssize_t min_words, max_words, min_chars, max_chars, since_breath
+    cdef HashTable table
+    cdef Py_ssize_t min_words, max_words, min_chars, max_chars, since_signals
     cdef bint punctuation, learn
     cdef Vector texts, chars, tokens, values
     cdef Vector tally  # by column number, how often it was read since the last `take`
@@ -38,7 +41,7 @@ cdef class Counter:
 
 
 @cython.final
-cdef class Reader:
+cdef class CounterPool:
     cdef readonly Vocabulary vocabulary
     cdef readonly tuple words, chars
     cdef bint punctuation

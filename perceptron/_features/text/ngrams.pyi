@@ -22,7 +22,7 @@ class Counter:
     def totals(self, texts: tuple[str, ...]) -> NDArray[np.int64]: ...
 
 @final
-class Reader:
+class CounterPool:
     vocabulary: Vocabulary
     words: _Range
     chars: _Range

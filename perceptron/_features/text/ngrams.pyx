@@ -5,18 +5,18 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from perceptron._kernels.arithmetic cimport prefetch
+from perceptron._features.buffer cimport Vector
 from perceptron._features.text.tokens cimport (
     MARK, PUNCTUATION, SPACE, Char, Text, Token, code_of, fold, kind_of, mix, split, view
 )
-from perceptron._features.text.vocabulary cimport CHARS, OPENING, PHRASE, WORD, Vector, Vocabulary
+from perceptron._features.text.vocabulary cimport CHARS, OPENING, PHRASE, WORD, Vocabulary
 
 import numpy as np
 
 cdef enum:
     WORD_SEED = 3
     CHAR_SEED = 4
-    BREATH = 2000000  # characters between looks at Ctrl-C
+    SIGNAL_INTERVAL = 2000000  # characters between looks at Ctrl-C
     MAX_GUESS = 1 << 25  # values to make room for at first; pages left unwritten cost nothing
     MAX_IDLE = 200000  # scratch space for more characters than this is freed after use
 
@@ -31,6 +31,7 @@ cdef class Counter:
 
     def __init__(self, Vocabulary vocabulary not None, words, chars, punctuation=True, learn=False):
         self.vocabulary, self.punctuation, self.learn = vocabulary, punctuation, learn
+        self.table = vocabulary.table
         self.min_words, self.max_words = words
         self.min_chars, self.max_chars = chars
         self.texts = Vector(np.empty(1, f"V{sizeof(Text)}"))
@@ -93,9 +94,9 @@ cdef class Counter:
         cdef Char* chars = <Char*>self.chars.room(text.room)
         cdef Token* tokens = <Token*>self.tokens.room(text.room)
         cdef Py_ssize_t n_chars = fold(text, chars)
-        self.since_breath += n_chars
-        if self.since_breath > BREATH:
-            self.since_breath = 0
+        self.since_signals += n_chars
+        if self.since_signals > SIGNAL_INTERVAL:
+            self.since_signals = 0
             with gil:
                 PyErr_CheckSignals()
         if n_chars > 1:
@@ -139,7 +140,7 @@ cdef class Counter:
     cdef int flush(self, Py_ssize_t queued) except -1 nogil:
         """Look up and tally the queued n-grams."""
         cdef int32_t* seen = <int32_t*>self.seen.room(QUEUE)
-        cdef Py_ssize_t i, n_new = 0, short = self.vocabulary.key_list.size + 1 - self.tally.size
+        cdef Py_ssize_t i, n_new = 0, short = self.table.size() + 1 - self.tally.size
         cdef int32_t number
         cdef Gram* gram
         short += queued * self.learn
@@ -149,9 +150,9 @@ cdef class Counter:
         cdef uint32_t* tally = <uint32_t*>self.tally.data
         for i in range(queued):
             gram = &self.queue[i]
-            number = self.vocabulary.find(gram.key).number
+            number = self.table.number(gram.key)
             if self.learn and number == 0:
-                number = self.vocabulary.add(gram.key)
+                number = self.table.add(gram.key)
                 self.vocabulary.spell(
                     gram.kind, <Char*>self.chars.data + gram.start, gram.stop - gram.start
                 )
@@ -163,21 +164,18 @@ cdef class Counter:
 
 
 cdef inline Py_ssize_t push(Counter counter, Py_ssize_t queued, Gram gram) except -1 nogil:
-    prefetch(counter.vocabulary.home(gram.key))
+    counter.table.prefetch(gram.key)
     counter.queue[queued] = gram
     return queued + 1 if queued + 1 < QUEUE else counter.flush(QUEUE)
 
 
 @cython.final
-cdef class Reader:
+cdef class CounterPool:
     """A finished vocabulary, for any number of threads. It lends each call an idle `Counter`."""
 
     def __init__(self, Vocabulary vocabulary not None, words, chars, punctuation=True):
         self.vocabulary, self.words, self.chars = vocabulary, words, chars
         self.punctuation, self.idle = punctuation, []
-
-    def __reduce__(self):
-        return Reader, (self.vocabulary, self.words, self.chars, self.punctuation)
 
     def count(self, texts):
         """As `Counter.count`."""

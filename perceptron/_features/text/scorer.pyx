@@ -1,13 +1,12 @@
 """From texts to scores in one pass, with no matrix in between."""
 
 cimport cython
-from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from libc.stdint cimport int32_t
-from libc.string cimport memcpy
+from libc.stdint cimport int32_t, int64_t
 
-from perceptron._kernels.job cimport SLACK
-from perceptron._features.text.ngrams cimport Counter, Reader, Row
-from perceptron._kernels.arithmetic cimport best_class, score_row
+from perceptron._kernels.job cimport CSR32, SCORE, Job, Matrix
+from perceptron._model.weights cimport Weights, job_for
+from perceptron._features.text.ngrams cimport Counter, CounterPool, Row
+from perceptron._kernels.builds cimport run_without_gil
 from perceptron._features.text.tokens cimport Text
 from perceptron._features.text.weighting cimport weigh_row
 
@@ -16,21 +15,20 @@ import numpy as np
 
 @cython.final
 cdef class Scorer:
-    """A vocabulary, its column scale, and a float32 `Engine` that does not average."""
+    """A vocabulary, its column scale, and float32 weights that do not average."""
 
-    cdef Reader reader
-    cdef const float[::1] scale, intercepts
-    cdef const float[:, ::1] weights  # an engine's, so scoring may read SLACK past the end
+    cdef CounterPool counters
+    cdef const float[::1] scale
+    cdef Weights weights
     cdef Py_ssize_t k
 
-    def __init__(self, Reader reader not None, scale, engine):
-        self.reader, self.scale, self.weights = reader, scale, engine.w
-        self.k = self.weights.shape[1]
-        self.intercepts = np.pad(engine.biases[0].astype(np.float32), (0, SLACK))
-        if not len(reader.vocabulary) == len(scale) == len(engine.w):
+    def __init__(self, CounterPool counters not None, scale, Weights weights not None):
+        self.counters, self.scale, self.weights = counters, scale, weights
+        self.k = weights.state.n_scores
+        if not len(counters.vocabulary) == len(scale) == weights.n_features * weights.state.single:
             raise ValueError(
-                f"there are {len(reader.vocabulary)} features, {len(scale)} column scales "
-                f"and weights for {len(engine.w)}"
+                f"there are {len(counters.vocabulary)} features, {len(scale)} column scales "
+                f"and {weights.dtype} weights for {weights.n_features}"
             )
 
     def scores(self, tuple texts not None):
@@ -52,30 +50,23 @@ cdef class Scorer:
         return best
 
     cdef int run(self, tuple texts, float* out, int32_t* best) except -1:
-        cdef Counter counter = self.reader.borrow()
+        cdef Counter counter = self.counters.borrow()
         cdef const Text* views = counter.view_all(texts)
-        cdef Py_ssize_t i, n = len(texts), k = self.k
+        cdef Py_ssize_t i, n = len(texts)
         cdef Row row
-        cdef float* scores = <float*>PyMem_Malloc((k + SLACK) * sizeof(float))
-        if not scores:
-            raise MemoryError
-        try:
-            with nogil:
-                for i in range(n):
-                    counter.take(views + i, &row)
-                    self.score(row, scores)
-                    if best:
-                        best[i] = best_class(scores, k)
-                    else:
-                        memcpy(out + i * k, scores, k * sizeof(float))
-        finally:
-            PyMem_Free(scores)
-        self.reader.give_back(counter)
-        return 0
-
-    cdef void score(self, Row row, float* scores) noexcept nogil:
-        weigh_row(row, &self.scale[0], row.values)
-        score_row(
-            &self.weights[0, 0], self.k, &self.intercepts[0], row.values, row.columns, row.size,
-            scores,
+        cdef int64_t[2] ends = [0, 0]
+        cdef Matrix matrix = Matrix(
+            CSR32, True, True, True, NULL, NULL, &ends[0], self.weights.n_features, 0, 0, 1
         )
+        cdef Job job = job_for(SCORE, &self.weights.state, &matrix, 0, 1)
+        with nogil:
+            for i in range(n):
+                counter.take(views + i, &row)
+                weigh_row(row, &self.scale[0], row.values)
+                matrix.values, matrix.columns = row.values, row.columns
+                matrix.n_values = ends[1] = row.size
+                job.best, job.out = best + i if best else NULL, out + i * self.k if out else NULL
+                if not run_without_gil(&job):
+                    with gil:
+                        raise ValueError(f"text {i} has a score too large for float32 arithmetic")
+        self.counters.give_back(counter)

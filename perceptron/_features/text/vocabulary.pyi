@@ -9,10 +9,6 @@ OPENING: int
 CHARS: int
 
 @final
-class Vector:
-    def __init__(self, array: NDArray[np.generic], size: int = 0) -> None: ...
-
-@final
 class Vocabulary:
     def __init__(self, keys: ArrayLike = (), spelling: ArrayLike = ()) -> None: ...
     def __len__(self) -> int: ...

@@ -1,48 +1,17 @@
-"""A hash table from the 64-bit keys of n-grams to columns, with a name for each column."""
+"""The columns of n-grams, found by their 64-bit keys, with a name for each."""
 
 cimport cython
-cimport numpy as cnp
-from libc.stdint cimport INT32_MAX, int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from perceptron._kernels.arithmetic cimport prefetch
 from perceptron._features.text.tokens cimport code_of
 
-import os
 from unicodedata import normalize
 
 import numpy as np
 
-cnp.import_array()
-
 cdef enum:
     AHEAD = 16  # how many keys early a slot is asked for
-
-
-@cython.final
-cdef class Vector:
-    """A NumPy array that code without the GIL can append to."""
-
-    def __init__(self, array, Py_ssize_t size=0):
-        self.array = array
-        self.data = cnp.PyArray_BYTES(array)
-        self.size, self.capacity, self.itemsize = size, len(array), array.itemsize
-
-    cdef void* room(self, Py_ssize_t extra) except NULL nogil:
-        """Point past the last item, at space for `extra` more. The caller then adds to `size`."""
-        if self.size + extra > self.capacity:
-            with gil:
-                self.grow(max(self.size + extra, 2 * self.capacity))
-        return self.data + self.size * self.itemsize
-
-    cdef int grow(self, Py_ssize_t capacity) except -1:
-        larger = np.empty(capacity, self.array.dtype)
-        larger[:self.size] = self.values()
-        self.__init__(larger, self.size)
-        return 0
-
-    cdef object values(self):
-        return self.array[:self.size]
 
 
 @cython.final
@@ -58,22 +27,16 @@ cdef class Vocabulary:
         stops = np.append(0, np.flatnonzero(spelling == 10) + 1).astype(np.int64)
         if keys.ndim != 1 or spelling.ndim != 1 or len(stops) != len(keys) + 1:
             raise ValueError(f"the vocabulary has {keys.size} keys but {len(stops) - 1} names")
-        self.key_list = Vector(keys, len(keys))
+        self.table = HashTable(keys)
         self.spelling = Vector(spelling, stops[len(keys)])
         self.stops = Vector(stops, len(stops))
-        # Where keys sit is random, so no text or file can be made to crowd them together.
-        self.scatter = int.from_bytes(os.urandom(8)) | 1
-        self.index(len(keys))
 
     def __len__(self):
-        return self.key_list.size
-
-    def __reduce__(self):
-        return Vocabulary, self.arrays()
+        return self.table.size()
 
     def arrays(self):
         """The keys and the spelling, from which the constructor makes it again."""
-        return self.key_list.values(), self.spelling.values()
+        return self.table.keys(), self.spelling.values()
 
     def kinds(self):
         """Each column's kind of n-gram."""
@@ -99,51 +62,22 @@ cdef class Vocabulary:
     def absorb(self, Vocabulary other not None, columns):
         """Add these columns of another vocabulary, unless present; give their columns here."""
         cdef int32_t[::1] moved = checked(columns, len(other))
-        cdef const uint64_t* keys = <const uint64_t*>other.key_list.data
+        cdef const uint64_t* keys = <const uint64_t*>other.table.key_list.data
         cdef const int64_t* stops = <const int64_t*>other.stops.data
         cdef Py_ssize_t i, column, length
-        if <uint64_t>(2 * (len(self) + len(moved))) > self.mask:
-            self.index(len(self) + len(moved))
+        self.table.reserve(len(self) + len(moved))
         with nogil:
             for i in range(moved.shape[0]):
                 if i + AHEAD < moved.shape[0]:
-                    prefetch(self.home(keys[moved[i + AHEAD]]))
+                    self.table.prefetch(keys[moved[i + AHEAD]])
                 column = moved[i]
-                moved[i] = self.find(keys[column]).number - 1
+                moved[i] = self.table.number(keys[column]) - 1
                 if moved[i] < 0:
-                    moved[i] = self.add(keys[column]) - 1
+                    moved[i] = self.table.add(keys[column]) - 1
                     length = stops[column + 1] - stops[column]
                     memcpy(self.spelling.room(length), other.spelling.data + stops[column], length)
                     end_name(self, length)
         return np.asarray(moved)
-
-    cdef int index(self, Py_ssize_t capacity) except -1:
-        """Build the table afresh, at most half full with this many keys."""
-        cdef const uint64_t* keys = <const uint64_t*>self.key_list.data
-        cdef Py_ssize_t column
-        cdef int slack = 4 if capacity < 1 << 17 else 2  # fewer probes, while the cache allows
-        cdef int bits = max(10, int(slack * capacity).bit_length())
-        if capacity >= INT32_MAX:
-            raise ValueError(f"the texts have over {INT32_MAX - 1} distinct n-grams")
-        self.table = np.zeros((2 ** <object>bits, sizeof(Slot)), np.uint8)
-        self.slots = <Slot*>cnp.PyArray_DATA(self.table)
-        self.shift, self.mask = 64 - bits, len(self.table) - 1
-        with nogil:
-            for column in range(self.key_list.size):
-                if column + AHEAD < self.key_list.size:
-                    prefetch(self.home(keys[column + AHEAD]))
-                self.find(keys[column])[0] = Slot(keys[column], <int32_t>column + 1)
-        return 0
-
-    cdef int32_t add(self, uint64_t key) except -1 nogil:
-        """Give an absent key the next column, and return its number. Its name must follow."""
-        if <uint64_t>(2 * self.key_list.size) > self.mask:
-            with gil:
-                self.index(self.key_list.size)
-        (<uint64_t*>self.key_list.room(1))[0] = key
-        self.key_list.size += 1
-        self.find(key)[0] = Slot(key, <int32_t>self.key_list.size)
-        return <int32_t>self.key_list.size
 
     cdef int spell(self, uint8_t kind, const Char* chars, Py_ssize_t n) except -1 nogil:
         """Name the newest column."""

@@ -10,7 +10,7 @@ import pytest
 from sklearn.model_selection import GridSearchCV
 
 from perceptron import NotFittedError, Perceptron, TextClassifier, TextVectorizer
-from perceptron.text import _classifier
+from perceptron._features.text import fit
 
 SIX = {
     "Send me the report": "action",
@@ -173,7 +173,7 @@ def test_top_features_are_the_cues_of_the_class(corpus, n_classes):
 
 
 def test_the_number_of_weights_is_capped(corpus, monkeypatch):
-    monkeypatch.setattr(_classifier, "MOST_WEIGHTS", 200)
+    monkeypatch.setattr(fit, "MAX_WEIGHTS", 200)
     texts, labels = corpus(300, 4)
     capped, chosen = TextClassifier().fit(texts, labels), TextClassifier(max_features=50)
     np.testing.assert_array_equal(

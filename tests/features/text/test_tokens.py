@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from perceptron import _ngrams
+from perceptron._features.text import ngrams
 from perceptron._features.text.vocabulary import Vocabulary
 
 # Each letter is given a role here, so that the oracle shares no classification with the library.
@@ -40,7 +40,7 @@ def windows(items, sizes):
 def count(text, words, chars):
     """Give {name: count} from the library."""
     vocabulary = Vocabulary()
-    values, columns, _ = _ngrams.Counter(vocabulary, words, chars, learn=True).count((text,))
+    values, columns, _ = ngrams.Counter(vocabulary, words, chars, learn=True).count((text,))
     return dict(zip(vocabulary.names(columns), values.tolist(), strict=True))
 
 
@@ -123,7 +123,7 @@ def test_keys_are_the_same_on_every_platform():
         return key
 
     vocabulary = Vocabulary()
-    _ngrams.Counter(vocabulary, (1, 2), (4, 4), learn=True).count(("Go",))
+    ngrams.Counter(vocabulary, (1, 2), (4, 4), learn=True).count(("Go",))
     go = mix(*b"go")
     expected = [mix(1, go, key=3), mix(go, key=3), mix(go, 2, key=3), mix(*b" go ", key=4)]
     assert vocabulary.arrays()[0].tolist() == expected
@@ -132,7 +132,7 @@ def test_keys_are_the_same_on_every_platform():
 def test_a_growing_vocabulary_keeps_every_column():
     words = tuple(f"w{i}" for i in range(20_000))
     vocabulary = Vocabulary()
-    _, columns, _ = _ngrams.Counter(vocabulary, (1, 1), (0, 0), learn=True).count(words * 2)
+    _, columns, _ = ngrams.Counter(vocabulary, (1, 1), (0, 0), learn=True).count(words * 2)
     np.testing.assert_array_equal(columns, np.tile(np.arange(len(words)), 2))
     assert vocabulary.names(range(len(words))) == list(words)
     with pytest.raises(IndexError):

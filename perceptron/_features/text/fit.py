@@ -1,0 +1,82 @@
+"""Trains a text model: learns the encoder, and then the weights over its rows."""
+
+from collections.abc import Mapping
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from perceptron._data.labels import Codes, as_weights, encode
+from perceptron._data.rows import Rows
+from perceptron._data.texts import as_texts
+from perceptron._features.text.encoder import Counts, TextEncoder, learn
+from perceptron._features.text.model import TextModel
+from perceptron._features.text.weighting import class_ratios
+from perceptron._training.epochs import Order
+from perceptron._training.fit import check_classes, fit, held_out_rows
+from perceptron._training.plan import make_plan
+
+FEW_TEXTS = 200  # below this, even an n-gram seen once is worth a column
+MAX_WEIGHTS = 1 << 26  # features times classes, unless max_features is given
+FLOOR = 0.01  # added to the log-ratios, so that no column is silenced altogether
+
+
+def fit_texts(
+    settings: Mapping[str, Any],
+    texts: tuple[str, ...],
+    labels: Any,
+    sample_weight: Any,
+    validation: Any,
+) -> TextModel:
+    """With the settings and arguments of `TextClassifier.fit`."""
+    if not texts:
+        raise ValueError("there are no texts to learn from")
+    plan, weights = make_plan(settings, np.float32), as_weights(sample_weight, len(texts))
+    classes, codes = encode(labels, len(texts), weights)
+    check_classes(classes)
+    if weights is not None:  # a text of weight 0 must not shape the features either
+        used = weights > 0
+        texts, codes, weights = tuple(compress(texts, used)), codes[used], weights[used]
+    if plan.max_iter is None:  # the extra five find more of a rare class, and are cheap with two
+        epochs = max(15 if len(classes) == 2 else 10, min(100, 4000 // len(texts)))
+        plan = plan._replace(max_iter=epochs)
+    unsupervised, counts = _learn_encoder(settings, texts, len(classes))
+    encoder = _with_class_ratios(unsupervised, counts, codes, np.empty(0, np.int64))
+    width = len(encoder.scale)
+
+    def rows_without(held: Order) -> Rows:
+        scale = _with_class_ratios(unsupervised, counts, codes, held).scale
+        return counts.weighed(scale, overwrite=False).as_rows(width)
+
+    def validation_rows(others: Any) -> Rows:
+        return encoder.rows(as_texts(others, "validation text"), plan.n_jobs).as_rows(width)
+
+    rows = counts.weighed(encoder.scale, overwrite=not plan.probability).as_rows(width)
+    held_out = held_out_rows(validation, classes, validation_rows)
+    return TextModel(encoder, fit(plan, rows, classes, codes, weights, held_out, rows_without))
+
+
+def _learn_encoder(
+    settings: Mapping[str, Any], texts: tuple[str, ...], n_classes: int
+) -> tuple[TextEncoder, Counts]:
+    min_df, max_features = settings["min_df"], settings["max_features"]
+    return learn(
+        texts,
+        settings["word_ngrams"],
+        settings["char_ngrams"],
+        (1 if len(texts) < FEW_TEXTS else 2) if min_df is None else min_df,
+        max(MAX_WEIGHTS // n_classes, 1) if max_features is None else max_features,
+        settings["n_jobs"],
+        every_word=min_df is None,
+    )
+
+
+def _with_class_ratios(
+    encoder: TextEncoder, counts: Counts, codes: Codes, held: Order
+) -> TextEncoder:
+    """Scale each column by the root of its naive Bayes log-ratio, learned without `held`."""
+    rows = np.delete(np.arange(len(codes)), held)
+    rows = rows[np.argsort(codes[rows], kind="stable")]
+    ratios = class_ratios(counts.columns, counts.starts, rows, codes, len(encoder.scale))
+    strength = np.sqrt(np.log(ratios, dtype=np.float64) + FLOOR)
+    return encoder._replace(scale=(encoder.scale * strength).astype(np.float32))
