@@ -47,4 +47,5 @@ cdef Py_ssize_t train(
     return updates
 
 
+include "_kernels/viterbi.pxi"
 include "_kernels/dispatch.pxi"

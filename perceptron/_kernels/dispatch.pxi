@@ -58,6 +58,8 @@ cdef Py_ssize_t run_values(const Job* job, real* w) noexcept nogil:
 
 
 cdef Py_ssize_t run(const Job* job) noexcept nogil:
+    if job.task == TAG:
+        return tag_sentences(job)
     if job.state.single:
         return run_values(job, <float*> NULL)
     return run_values(job, <double*> NULL)

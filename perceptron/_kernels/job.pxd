@@ -71,6 +71,7 @@ cdef enum Task:
     UPDATE  # one update, whatever the score
     SCORE  # check rows, and write their scores or best classes
     SETTLE  # write the weights that predict
+    TAG  # the Viterbi loop, in training or not
 
 
 cdef struct Job:
@@ -87,6 +88,7 @@ cdef struct Job:
     int power
     void* out
     int32_t* best
+    const void* sentences  # for TAG: see sentences.pxd
 
 
 # Gives the number of updates for TRAIN; else `stop`, or the first bad row. Or OUT_OF_MEMORY.
