@@ -9,7 +9,8 @@ cdef enum:
     MAX_WIDTH = 64
 
 
-# The tags lie in the order  I..., E..., O, S..., B...  with `n_long` each of I, E and B. So those
+# Entities are decoded as BIOES tags, which the Python side calls states to tell them from users'.
+# They lie in the order  I..., E..., O, S..., B...  with `n_long` each of I, E and B. So those
 # that leave no entity open (E, O, S) are neighbours, and so are those that may follow (O, S, B).
 # Plain tags are all like S.
 cdef struct Tagset:
@@ -23,6 +24,7 @@ cdef struct Tagset:
 cdef struct Sentences:
     Tagset tags
     const int64_t* starts  # each sentence's first token, and then the number of tokens
+    Py_ssize_t n_tokens
     Py_ssize_t width
     const int32_t* fixed
     const int64_t* indptr  # NULL without sparse rows

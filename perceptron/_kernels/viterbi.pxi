@@ -1,7 +1,7 @@
 # The structured perceptron: decode a sentence, and where the path is wrong, update.
 #
 #     path = argmax over valid paths of  sum_t  w[tag_t] . x_t + move[tag_t-1, tag_t]
-#     w += features(truth) - features(path)
+#     w += steps * (features(truth) - features(path))
 #
 # The last rows of w hold the moves: the previous tag is one more feature of a token.
 
@@ -18,13 +18,15 @@ cdef extern from "_kernels/maxplus.h" nogil:
 
 
 cdef enum:
+    TOKENS_AHEAD = 3  # how early a token's weights are asked for
     RECENTRE_INTERVAL = 32  # tokens; without it a long sentence's sums would outgrow float32
 
 
 cdef Py_ssize_t tag_sentences(const Job* job) noexcept nogil:
-    """Train on the job's sentences, or write their best paths. Gives the number of wrong tokens."""
+    """Train on the job's sentences, or write their best paths."""
     cdef const Sentences* data = <const Sentences*> job.sentences
-    cdef Py_ssize_t at, i, first, n, longest = 0, mistakes = 0, pitch = data.tags.count + SLACK
+    cdef Py_ssize_t at, i, first, n, following, longest = 0, last = job.stop - 1
+    cdef Py_ssize_t pitch = data.tags.count + SLACK  # from one token's scores to the next's
     cdef float[MAX_WIDTH] ones
     for i in range(MAX_WIDTH):
         ones[i] = 1
@@ -39,32 +41,33 @@ cdef Py_ssize_t tag_sentences(const Job* job) noexcept nogil:
     for at in range(job.start, job.stop):
         i = visited(job, at)
         first, n = data.starts[i], data.starts[i + 1] - data.starts[i]
-        if at + 1 < job.stop:
-            fetch(data.fixed + data.starts[visited(job, at + 1)] * data.width, 1024)
+        following = data.starts[visited(job, min(at + 1, last))]
+        fetch(data.fixed + data.starts[visited(job, min(at + 2, last))] * data.width, 1024)
         if n == 0:
             continue
-        score_tokens(job.state, data, first, n, ones, lattice, pitch)
+        score_tokens(job.state, data, first, n, following, ones, lattice, pitch)
         forward(job.state, &data.tags, n, lattice, pitch)
         backward(job.state, &data.tags, n, lattice, pitch, path)
         if data.truth:
             data.out[i] = correct(job.state, data, first, n, ones, path)
-            mistakes += data.out[i]
             job.state.counters.rows += 1
             skip(job.state, job.state.counters.rows)  # step s counts s times in the average
         else:
             memcpy(data.out + first, path, n * sizeof(int32_t))
     free(lattice)
-    return mistakes
+    return job.stop
 
 
 cdef inline void score_tokens(
-    const State* state, const Sentences* data, Py_ssize_t first, Py_ssize_t n, const float* ones,
-    float* scores, Py_ssize_t pitch,
+    const State* state, const Sentences* data, Py_ssize_t first, Py_ssize_t n, Py_ssize_t following,
+    const float* ones, float* scores, Py_ssize_t pitch,
 ) noexcept nogil:
     """Each tag's score at each token. In training, the true tag must win by the bonus."""
     cdef const float* w = <const float*> state.w
     cdef Py_ssize_t t, at, stride = state.stride, k = data.tags.count, outside = data.tags.outside
     for t in range(first, first + n):
+        at = t + TOKENS_AHEAD
+        fetch_token(state, data, at if at < first + n else following + at - (first + n))
         dots(
             w, stride, k, ones, data.fixed + t * data.width, data.width, data.tags.penalties, scores
         )
@@ -79,6 +82,28 @@ cdef inline void score_tokens(
             if outside >= 0 and data.truth[t] != outside:  # to miss an entity costs double
                 scores[outside] += data.bonus
         scores += pitch
+
+
+cdef inline void fetch_token(
+    const State* state, const Sentences* data, Py_ssize_t t
+) noexcept nogil:
+    """The loop mostly waits for the weights of rare features, so it asks for them early."""
+    if t < data.n_tokens:
+        fetch_rows(state, data.fixed + t * data.width, data.width)
+        if data.indptr:
+            fetch_rows(state, data.columns + data.indptr[t], data.indptr[t + 1] - data.indptr[t])
+
+
+cdef inline void fetch_rows(
+    const State* state, const int32_t* columns, Py_ssize_t n
+) noexcept nogil:
+    cdef Py_ssize_t i, line
+    cdef const float* w = <const float*> state.w
+    if state.stride > 64:  # the CPU follows a long row by itself
+        return
+    for line in range((state.stride + 14) // 16 + 1):
+        for i in range(n):
+            prefetch(w + columns[i] * state.stride + min(16 * line, state.stride - 1))
 
 
 cdef inline void forward(
@@ -194,7 +219,7 @@ cdef inline int32_t correct(
             continue
         wrong += 1
         scatter(
-            w, u, stride, truth[t], path[t], <const float*> NULL,
+            w, u, stride, truth[t], path[t], <const float*> state.factors,
             ones, data.fixed + (first + t) * data.width, data.width, 1, clock,
         )
         if data.indptr:

@@ -11,9 +11,10 @@ from perceptron._data.labels import Codes
 from perceptron._model.rule import Rule, Scaling
 from perceptron._model.state import new_weights
 from perceptron._model.weights import Weights
-from perceptron._training.viterbi import Decoder
+from perceptron._training.viterbi import Decoder, occurrences
 
-MARGIN = 2.0  # a wrong token's bonus, over the mean squared norm of a token's features
+MARGIN = 3.0  # a wrong token's bonus, over the mean squared norm of a token's features
+COMMON = 1000  # occurrences, beyond which a feature's step falls with their square root
 MAX_REST = 3  # epochs that a sentence may sit out
 PIECE = 64  # tokens; a longer sentence is learned in pieces, or it would get too few updates
 WORK_PER_CALL = 1 << 27  # additions: some tens of milliseconds
@@ -90,20 +91,22 @@ def fit_sequences(
     return Trained(weights.settled_copy() if best is None else best, mistakes, scores)
 
 
-def _scaling(rows: TokenRows, n_features: int) -> tuple[Scaling | None, float]:
-    """Shrink each column of large numbers to a mean square of 1; give a token's squared norm."""
-    n_tokens, width = rows.fixed.shape
-    if rows.columns is None or rows.values is None:
-        return None, width
-    other = np.flatnonzero(rows.values != 1)  # most values are 1, and need no work
-    if not len(other):
-        return None, width + len(rows.values) / n_tokens
-    counts = np.bincount(rows.columns, minlength=n_features)
-    squares = np.square(rows.values[other], dtype=np.float64)
-    totals = counts + np.bincount(rows.columns[other], squares - 1, n_features)
-    factors = np.maximum(counts, 1) / np.maximum(np.maximum(totals, counts), 1)
-    scaling = Scaling(factors.astype(np.float32), np.empty(0, np.int64), np.empty(0))
-    return scaling, width + float(np.minimum(totals, counts).round().sum()) / n_tokens
+def _scaling(rows: TokenRows, n_features: int) -> tuple[Scaling, float]:
+    """Each column's step, and a token's mean squared norm under those steps.
+
+    A common feature takes smaller steps, as one whose values are large does.
+    """
+    counts = occurrences([rows.fixed.ravel(), rows.columns], n_features)
+    squares = counts.astype(np.float64)
+    if rows.columns is not None and rows.values is not None:
+        other = np.flatnonzero(rows.values != 1)  # most values are 1, and need no work
+        excess = np.square(rows.values[other], dtype=np.float64) - 1
+        squares += np.bincount(rows.columns[other], excess, n_features)
+    steps = 1 / np.sqrt(counts + COMMON)
+    steps *= (counts.sum() + 1) / ((steps * counts).sum() + steps.max())  # 1 on average, as moves
+    steps[squares > counts] *= counts[squares > counts] / squares[squares > counts]
+    scaling = Scaling(steps.astype(np.float32), np.empty(0, np.int64), np.empty(0))
+    return scaling, max(float((steps * squares).sum()) / len(rows.fixed), 1)
 
 
 def _in_pieces(starts: NDArray[np.int64], may_open: NDArray[np.bool_]) -> NDArray[np.int64]:

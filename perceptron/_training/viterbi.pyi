@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Self, final
 
 import numpy as np
@@ -22,3 +23,7 @@ class Decoder:
         wrong: NDArray[np.int32],
     ) -> None: ...
     def move(self, weights: Weights, previous: int, state: int) -> float: ...
+
+def occurrences(
+    arrays: Sequence[NDArray[np.int32] | None], n_columns: int
+) -> NDArray[np.int64]: ...

@@ -59,7 +59,7 @@ cdef class Decoder:
         if width > MAX_WIDTH or starts[len(starts) - 1] != n_tokens:
             raise ValueError("the features do not fit the sentences")
         memset(&sentences, 0, sizeof(sentences))
-        sentences.tags, sentences.width = self.tags, width
+        sentences.tags, sentences.n_tokens, sentences.width = self.tags, n_tokens, width
         sentences.starts = <int64_t*> data(starts, cnp.NPY_INT64, len(starts))
         sentences.fixed = <int32_t*> data(fixed, cnp.NPY_INT32, n_tokens * width)
         if indptr is not None:
@@ -100,3 +100,17 @@ cdef class Decoder:
         if not (0 <= previous < self.tags.count and 0 <= state < self.tags.count):
             raise IndexError(f"there are only {self.tags.count} states")
         return moves_from(&weights.state, &self.tags, previous)[state]
+
+
+def occurrences(arrays, Py_ssize_t n_columns):
+    """How often each column but 0 is in these arrays, faster than `np.bincount` tells."""
+    cdef int64_t[::1] counts = np.zeros(n_columns, np.int64)
+    cdef const int32_t[::1] columns
+    cdef Py_ssize_t i
+    for columns in arrays:
+        if columns is not None:
+            with nogil:
+                for i in range(columns.shape[0]):
+                    counts[columns[i] if 0 < columns[i] < n_columns else 0] += 1
+    counts[0] = 0
+    return counts.base

@@ -12,12 +12,15 @@ from perceptron._features.hashtable import HashTable
 from perceptron._features.tokens.dicts import Dicts
 from perceptron._features.tokens.inputs import Tokens
 from perceptron._features.tokens.keys import columns_of
-from perceptron._features.tokens.words import WIDTH, Words, names
+from perceptron._features.tokens.names import names
+from perceptron._features.tokens.words import WIDTH, Words
 from perceptron._training.sequences import TokenRows
+from perceptron._training.viterbi import occurrences
 
 Result = TypeVar("Result")
 
 PART = 1 << 14  # tokens. It does not depend on n_jobs, and so neither does the order of columns.
+MIN_COUNT = 3  # of a feature that joins tokens
 GIVEN = {
     "words": "string tokens alone",
     "dicts": "tokens that are dicts of features",
@@ -73,8 +76,8 @@ def named_features(tokens: Tokens, rows: TokenRows, at: int) -> list[tuple[str, 
 def learn_encoder(tokens: Tokens, threads: int) -> tuple[TokenEncoder, TokenRows]:
     """Number the features, and give the rows.
 
-    Most of the features that join neighbouring tokens occur once. Those are left out, which more
-    than halves the model at no cost in accuracy.
+    Most of the features that join neighbouring tokens are rare. Those are left out, which makes
+    the model several times smaller at no cost in accuracy.
     """
     table, parts = HashTable(), tokens.parts(PART)
     numbered: list[tuple[Words, Codes]] = []
@@ -82,13 +85,17 @@ def learn_encoder(tokens: Tokens, threads: int) -> tuple[TokenEncoder, TokenRows
     for words, sparse in in_turns(_read, parts, threads):
         if words is not None:
             numbered.append((words, columns_of(table, words.keys, add=True)))
+            del words.keys
         if sparse is not None:
             indptrs.append(sparse.indptr[1:] + indptrs[-1][-1])
             columns.append(columns_of(table, sparse.keys, add=True))
             values.append(sparse.values)
     fixed = np.empty((tokens.starts[-1], WIDTH if numbered else 0), np.int32)
     if numbered:
-        kept = _repeated(numbered, len(table))
+        joining = [numbers[words.n_word_keys :] for words, numbers in numbered]
+        counts = occurrences(joining, len(table) + 1)
+        kept = (counts == 0) | (counts >= MIN_COUNT)  # a word's own keys have no count
+        kept[0] = False
         table, renumbered = HashTable(table.keys()[kept[1:]]), kept.cumsum(dtype=np.int32) * kept
         columns, at = [renumbered.take(part) for part in columns], 0
         for (words, numbers), part in zip(numbered, parts, strict=True):
@@ -104,13 +111,6 @@ def in_turns(
     """Work on as many parts at once as there are threads."""
     for first in range(0, len(parts), threads):
         yield from at_once(work, parts[first : first + threads])
-
-
-def _repeated(numbered: list[tuple[Words, Codes]], n_keys: int) -> NDArray[np.bool_]:
-    joined = np.concatenate([numbers[words.n_word_keys :] for words, numbers in numbered])
-    kept = np.bincount(joined, minlength=n_keys + 1) != 1
-    kept[0] = False
-    return kept
 
 
 def _read(tokens: Tokens) -> tuple[Words | None, Sparse | None]:

@@ -3,6 +3,9 @@ from typing import Self, final
 import numpy as np
 from numpy.typing import NDArray
 
+AFFIX: int
+MAX_LENGTH: int
+MAX_RUN: int
 WIDTH: int
 
 @final
@@ -12,4 +15,4 @@ class Words:
     def __new__(cls, tokens: tuple[str, ...], starts: NDArray[np.int64]) -> Self: ...
     def columns(self, numbers: NDArray[np.int32], out: NDArray[np.int32]) -> None: ...
 
-def names(tokens: tuple[str, ...], position: int) -> list[str]: ...
+def describe(token: str) -> tuple[str, str]: ...

@@ -1,11 +1,9 @@
 """The built-in features of string tokens, as 64-bit keys.
 
 Most features depend on one word alone, and most tokens repeat a word. So each word's keys are made
-and looked up once, and only the few that join neighbours are made for every token.
+and looked up once, and only the few that join neighbours are made for every token. names.py
+lists the features in their order.
 """
-
-from itertools import groupby
-from unicodedata import normalize
 
 import numpy as np
 
@@ -29,23 +27,25 @@ cdef extern from "Python.h" nogil:
     bint Py_UNICODE_ISDIGIT(Py_UCS4 code)
 
 
-cdef enum:
-    AFFIX = 6
+cpdef enum:
+    AFFIX = 6  # characters
     MAX_LENGTH = 8
-    MAX_RUN = 4
+    MAX_RUN = 4  # of like characters in the long shape
+
+cdef enum:
     OWN = 5 + 2 * AFFIX  # a word's keys as a feature of its own token...
     PER_WORD = OWN + 8  # ...and of its neighbours
-    PER_TOKEN = 8
+    PER_TOKEN = 11
     FEATURES = PER_WORD + PER_TOKEN
     MAX_FOLDED = 64  # room for one character
-    MAX_NAME = 1000  # characters shown of a word: normalising them is quadratic
 
 WIDTH = FEATURES
 cdef int[8] OFFSETS = [-2, -1, 1, 2, -1, 1, -1, 1]  # the neighbour that each of those comes from
 
 
 cdef struct Word:
-    uint64_t spelling, folded, shape  # hashes; the shape is the short one
+    uint64_t spelling, folded, shape, ending  # hashes; the short shape, the last two characters
+    uint32_t initial  # the shape of its first character
     Py_ssize_t token  # where it first occurs
 
 
@@ -53,7 +53,7 @@ cdef struct Word:
 cdef class Words:
     """The keys of some sentences' features. `columns` lays their numbers out token by token."""
 
-    cdef readonly cnp.ndarray keys
+    cdef public cnp.ndarray keys  # `columns` does not need them, so they may be dropped
     cdef const int64_t[::1] starts
     cdef Text* texts
     cdef Word* words  # number 0 stands for what lies beyond a sentence's ends
@@ -104,13 +104,13 @@ cdef class Words:
         while size < 2 * self.n_tokens:
             size *= 2
         cdef int32_t* cache = <int32_t*> checked(calloc(size, sizeof(int32_t)))
-        self.words[0], self.n_words = Word(0, 1, 1, 0), 1
+        self.words[0], self.n_words = Word(0, 1, 1, 1, 0, 0), 1
         for t in range(self.n_tokens):
             spelling = finish(extend(2, self.texts + t), 0)
             slot = cache + (spelling & (size - 1))
             if not slot[0] or self.words[slot[0]].spelling != spelling:
                 slot[0] = <int32_t> self.n_words
-                self.words[self.n_words] = Word(spelling, 0, 0, t)
+                self.words[self.n_words] = Word(spelling, 0, 0, 0, 0, t)
                 self.n_words += 1
             self.word_at[t] = slot[0]
         free(cache)
@@ -120,18 +120,25 @@ cdef class Words:
         return self.word_at[t] if self.starts[sentence] <= t < self.starts[sentence + 1] else 0
 
     cdef void token_keys(self, uint64_t* keys) noexcept nogil:
-        cdef Py_ssize_t s, t, i
-        cdef Word* around[5]
+        cdef Py_ssize_t s, t, i, first
+        cdef uint64_t cases
+        cdef Word* around[5]  # the token's own word is number 2
         for s in range(self.starts.shape[0] - 1):
-            for t in range(self.starts[s], self.starts[s + 1]):
+            first, cases = self.starts[s], 0
+            for t in range(first, self.starts[s + 1]):  # the first word's capital tells nothing
+                cases |= self.words[self.word_at[t]].initial == ord("x")
+                cases |= (self.words[self.word_at[t]].initial == ord("X") and t > first) << 1
+            for t in range(first, self.starts[s + 1]):
                 for i in range(5):
                     around[i] = self.words + self.near(s, t + i - 2)
                 for i in range(4):
                     keys[i] = mix(around[i].folded, around[i + 1].folded)
-                keys[4] = mix(mix(around[1].shape, around[2].shape), around[3].shape)
-                keys[5] = mix(around[2].folded, around[1].shape)
-                keys[6] = mix(around[2].folded, around[3].shape)
-                keys[7] = mix(around[1].folded, around[3].folded)
+                keys[4] = mix(around[1].folded, around[3].folded)
+                for i in range(2):
+                    keys[5 + i] = mix(around[1 + i].folded, around[2 + i].ending)
+                    keys[7 + i] = mix(around[1 + i].ending, around[2 + i].folded)
+                keys[9] = mix(mix(around[1].shape, around[2].shape), around[3].shape)
+                keys[10] = mix(around[2].shape, cases)
                 for i in range(PER_TOKEN):
                     keys[i] = finish(keys[i], PER_WORD + i)
                 keys += PER_TOKEN
@@ -140,7 +147,8 @@ cdef class Words:
         """Given the number of each key, write those of each token's features."""
         cdef Py_ssize_t s, t, i
         cdef int32_t* row
-        if (len(numbers), len(out), out.shape[1]) != (len(self.keys), self.n_tokens, FEATURES):
+        cdef Py_ssize_t n_keys = self.n_words * PER_WORD + self.n_tokens * PER_TOKEN
+        if len(numbers) != n_keys or len(out) != self.n_tokens or out.shape[1] != FEATURES:
             raise ValueError("the numbers do not fit the keys")
         cdef const int32_t* of_word = &numbers[0]
         cdef const int32_t* of_token = of_word + self.n_words * PER_WORD
@@ -175,10 +183,12 @@ cdef void word_keys(const Text* text, Char* chars, Word* word, uint64_t* keys) n
     for i in range(text.length):
         mark = shape_of(text, i)
         if mark:
+            word.initial = word.initial or mark
             run, last = run + 1 if mark == last else 1, mark
             brief = mix(brief, mark) if run == 1 else brief
             full = mix(full, mark) if run <= MAX_RUN else full
     word.folded, word.shape = finish(folded, 0), finish(brief, 0)
+    word.ending = finish(keys[5 + AFFIX + 1], 0)
     keys[0], keys[1], keys[2], keys[3], keys[4] = 0, folded, min(n, MAX_LENGTH), brief, full
     keys[OWN] = keys[OWN + 1] = keys[OWN + 2] = keys[OWN + 3] = folded
     keys[OWN + 4] = keys[OWN + 5] = keys[5 + AFFIX + 2]
@@ -203,44 +213,7 @@ cdef inline uint32_t shape_of(const Text* text, Py_ssize_t i) noexcept nogil:
     return ord("o") if kind_of(folded[1]) in (LETTER, SOLO) else code_of(folded[1])
 
 
-def names(tuple tokens not None, Py_ssize_t position):
-    """The names of one token's features, in the order of its columns."""
-    word, shape = {}, {}
-    for i in range(-2, 3):
-        if 0 <= position + i < len(tokens):
-            word[i], shape[i] = describe(tokens[position + i])
-        else:
-            word[i] = shape[i] = None
-    brief = {i: shape[i] and cut_runs(shape[i], 1) for i in shape}
-
-    def at(kind, values, i, part=slice(None)):
-        value = ("<START>" if i < 0 else "<END>") if values[i] is None else values[i][part]
-        return (f"{kind}[{i:+}]=" if i else f"{kind}=") + normalize("NFC", value[:MAX_NAME])
-
-    return [
-        "bias",
-        at("word", word, 0),
-        f"length={min(len(word[0]), MAX_LENGTH)}",
-        at("shape", brief, 0),
-        at("long_shape", {0: cut_runs(shape[0], MAX_RUN)}, 0),
-        *[at(f"prefix{n}", word, 0, slice(n)) for n in range(1, AFFIX + 1)],
-        *[at(f"suffix{n}", word, 0, slice(-n, None)) for n in range(1, AFFIX + 1)],
-        *[at("word", word, i) for i in (-2, -1, 1, 2)],
-        *[at("suffix3", word, i, slice(-3, None)) for i in (-1, 1)],
-        at("suffix1", word, -1, slice(-1, None)),
-        at("prefix1", word, 1, slice(1)),
-        *[f"{at('word', word, i)} & {at('word', word, i + 1)}" for i in range(-2, 2)],
-        " & ".join([at("shape", brief, i) for i in (-1, 0, 1)]),
-        *[f"{at('word', word, 0)} & {at('shape', brief, i)}" for i in (-1, 1)],
-        f"{at('word', word, -1)} & {at('word', word, 1)}",
-    ]
-
-
-cdef str cut_runs(str shape, Py_ssize_t longest):
-    return "".join(["".join(run)[:longest] for _, run in groupby(shape)])
-
-
-cdef tuple describe(token):
+def describe(token):
     """A token as its features see it: folded, and its shape with no run cut."""
     cdef Text text
     view(token, &text)

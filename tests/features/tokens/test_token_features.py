@@ -10,7 +10,8 @@ from perceptron._features.tokens.dicts import Dicts
 from perceptron._features.tokens.encoder import learn_encoder, named_features
 from perceptron._features.tokens.inputs import as_tokens
 from perceptron._features.tokens.keys import columns_of
-from perceptron._features.tokens.words import WIDTH, Words, names
+from perceptron._features.tokens.names import names
+from perceptron._features.tokens.words import WIDTH, Words
 
 
 def columns(sentences):
@@ -58,7 +59,7 @@ def test_capitals_of_any_script_change_only_the_shapes():
 
 
 def test_a_pair_of_words_seen_once_is_left_out_but_a_word_is_not():
-    encoder, _ = learn_encoder(as_tokens([["a", "b"], ["a", "b"], ["c", "b"]]), 1)
+    encoder, _ = learn_encoder(as_tokens([["a", "b"]] * 3 + [["c", "b"]]), 1)
     tokens = as_tokens([["a", "b", "c", "b"]])
     rows = encoder.rows(tokens)
     known = {name for i in range(4) for name, c, _ in named_features(tokens, rows, i) if c}
