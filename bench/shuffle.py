@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 
 from perceptron._data.matrices import as_rows
+from perceptron._model.jobs import squared_norms
 from perceptron._model.prediction import best_classes
 from perceptron._model.rule import Rule
 from perceptron._model.state import new_weights
-from perceptron._model.weights import squared_norms
 from perceptron._training.epochs import Examples, epochs
 from perceptron._training.shuffle import Shuffler
 from perceptron.bench.timing import race

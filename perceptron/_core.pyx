@@ -6,14 +6,17 @@ has checked. This source is compiled once for each instruction set.
 
 include "_kernels/imports.pxi"
 include "_kernels/prefetch.pxi"
+include "_kernels/visit.pxi"
 include "_kernels/measure.pxi"
 include "_kernels/score.pxi"
+include "_kernels/scale.pxi"
+include "_kernels/columns.pxi"
 include "_kernels/rules.pxi"
 include "_kernels/update.pxi"
 
 
 cdef Py_ssize_t train(
-    const Job* job, real* scores, real* intercepts, const value* x, const index* columns
+    const Job* job, Visit* row, real* w, const value* x, const index* columns
 ) noexcept nogil:
     """Visit the rows, and return the number of updates. In the textbook, that is:
 
@@ -24,23 +27,23 @@ cdef Py_ssize_t train(
                 w[rival] -= x
     """
     cdef State* state = job.state
-    cdef const real* w = <const real*> state.w
-    cdef Py_ssize_t at, i, n, label, rival = 0, updates = 0
-    cdef double weight, damping, step
-    find_intercepts(state, <const real*> NULL, intercepts)
+    cdef real* scores = <real*> row.scores
+    cdef Py_ssize_t at, updates = 0
+    cdef double step
     for at in range(job.start, job.stop):
         look_ahead(job, at, w, x, columns)
-        i = visited(job, at)
-        label, weight = job.labels[i], job.sample_weights[i] if job.sample_weights else 1.0
-        if weight == 0:
+        if not visit(job, at, row, x, columns):
             continue
-        n = locate(job.matrix, i, &x, &columns)
-        damping = track_scale(state, job.norms[i], weight, intercepts)
-        score_row(w, state.stride, state.n_scores, intercepts, x, columns, n, scores)
-        step = mistake(state, scores, label, &rival)
+        track_scale(job, row, w, x, columns)
+        score_visit(job, row, w, x, columns)
+        if state.rule.follows_drift:
+            track_trust(state, row, scores, x, columns)
+        if state.rule.multilabel:
+            step = row.weight * mistaken_labels(job, row, scores)
+        else:
+            step = mistake(state, row, scores)
         if step:
-            step *= damping * relative_weight(state, weight)
-            update(state, intercepts, label, rival, x, columns, n, step)
+            update(job, row, step, w, x, columns)
             updates += 1
         if step or not state.rule.ticks_on_updates:
             tick(state)

@@ -5,7 +5,6 @@ In each epoch, every shard makes one pass from the same weights, and the results
 """
 
 import copy
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -23,13 +22,14 @@ from perceptron._common.checks import check_count
 from perceptron._common.progress import Progress
 from perceptron._data.labels import Floats, class_weights, label_array, numbering, sort_labels
 from perceptron._model.model import Model
-from perceptron._model.rule import Counters, Scaling
+from perceptron._model.rule import Counters
 from perceptron._model.state import check_size
 from perceptron._model.weights import Weights
 from perceptron._training import shards as tasks
-from perceptron._training.fit import check_classes
+from perceptron._training.fit import Blueprint, check_classes, typical_norm, with_shift
 from perceptron._training.plan import Plan, make_plan
-from perceptron._training.scaling import Columns, Picker, choose_scaling, columns_of
+from perceptron._training.scaling import choose_scaling
+from perceptron._training.schedule import Schedule, fit_rule
 from perceptron.estimator import Perceptron
 
 FAN_IN = 4  # of the tree that adds up the shards' weights
@@ -66,22 +66,30 @@ def fit(model: Perceptron, X: Any, y: Any, n_shards: int | None = None) -> Perce
         None if plan.class_weight is None else class_weights(plan.class_weight, labels, counts)
     )
 
+    trained_on = None if plan.rule.margin is None else by_class
     sizes = np.sum([summary.shard_sizes for summary in summaries], axis=0)
     shards = []
     for number in np.flatnonzero(sizes):
         with annotate(workers=workers[number % len(workers)], allow_other_workers=True):
             shards.append(
-                delayed(tasks.join)([each[number] for each in pieces], tables, dtype, by_class)
+                delayed(tasks.join)([each[number] for each in pieces], tables, dtype, trained_on)
             )
     shards, pieces = persist(shards)[0], []
-    scaling = choose_scaling(partial(_columns, shards), plan.standardize, plan.centre, dtype)
+    n_rows = int(counts.sum(where=True if trained_on is None else trained_on > 0))
+    scaling, unit, scale = None, 1.0, 0.0
+    if plan.band:
+        tally = partial(_column_totals, shards)
+        scaling, unit, scale = choose_scaling(tally, n_rows, plan.band, plan.centre, dtype)
     if scaling is not None:
         shards = persist([delayed(tasks.standardised)(shard, scaling) for shard in shards])[0]
-
-    blueprint = tasks.Blueprint(n_features, len(classes), dtype, plan.rule, scaling)
-    n_rows = int(counts.sum(where=True if by_class is None else by_class > 0))
+    blueprint = Blueprint(n_features, len(classes), dtype, plan.rule, scaling, unit)
+    if plan.rule.margin is None:
+        scale = scale or np.mean(compute([delayed(typical_norm)(s.norms) for s in shards])[0])
+        rule = fit_rule(plan.rule._replace(scale=float(scale)), plan.seed, counts.astype(float))
+        blueprint = blueprint._replace(rule=rule._replace(recent=0.0))
     weights, mistakes = _train(plan, blueprint, shards, sizes[sizes > 0] / sizes.sum(), n_rows)
-    return adopt(model, Model(weights, classes, summaries[0].names, mistakes=mistakes))
+    trained = Model(weights, classes, summaries[0].names, mistakes=mistakes)
+    return adopt(model, with_shift(trained, by_class))
 
 
 def predict(model: Perceptron, X: Any) -> Any:
@@ -157,36 +165,23 @@ def _tree_sum(parts: list[Any]) -> Any:
     return parts[0]
 
 
-def _columns(shards: list[Any], pick: Picker) -> Columns:
-    """The picked rows of all the shards."""
-    chosen = persist([delayed(lambda shard: pick(shard.examples()))(shard) for shard in shards])[0]
-    counts = compute([delayed(len)(rows) for rows in chosen])[0]
-
-    def ask(question: Callable[[Columns], Floats], numbers: Any) -> Any:
-        def answer(shard: tasks.Shard, rows: Any) -> tasks.Sums:
-            return (question(columns_of(shard.examples(), lambda _: rows)),)
-
-        return (
-            _tree_sum([delayed(answer)(shards[at], chosen[at]) for at in numbers])
-            .compute()[0]
-            .copy()
-        )
-
-    def totals(power: int, scaling: Scaling | None) -> Any:
-        return ask(lambda columns: columns.totals(power, scaling), range(len(shards)))
-
-    return Columns(
-        sum(counts), partial(ask, lambda columns: columns.first(), [np.argmax(counts)]), totals
-    )
+def _column_totals(shards: list[Any], bounds: Floats | None) -> Any:
+    parts = compute([delayed(tasks.totals)(shard, bounds) for shard in shards])[0]
+    totals, seen = np.sum(parts, axis=0), np.array(parts)[..., 0] > 0
+    totals[:, 3] = np.min(np.array(parts)[..., 3], axis=0, where=seen, initial=np.inf)
+    totals[:, 4] = np.max(np.array(parts)[..., 4], axis=0, where=seen, initial=-np.inf)
+    return totals
 
 
 def _train(
-    plan: Plan, blueprint: tasks.Blueprint, shards: list[Any], shares: Floats, n_rows: int
+    plan: Plan, blueprint: Blueprint, shards: list[Any], shares: Floats, n_rows: int
 ) -> tuple[Weights, list[int]]:
-    n_shards, limit = len(shards), plan.epochs_for(n_rows)
+    n_shards, limit = len(shards), Schedule(plan, plan.rule._replace(margin=0.0), n_rows).limit
     # Mixing shrinks each update by the number of shards, so the margin shrinks too. And as mixed
     # epochs learn more slowly, the average leans on the later ones.
-    rule = plan.rule._replace(margin=plan.rule.margin / n_shards)
+    rule, factor = blueprint.rule, 1
+    if rule.margin is not None:
+        rule, factor = rule._replace(margin=rule.margin / n_shards), n_shards
     shared = delayed(blueprint._replace(rule=rule), traverse=False).persist()
     epoch_weights = np.arange(1.0, limit + 1) if n_shards > 1 else np.ones(limit)
     epoch_weights /= epoch_weights.sum()
@@ -211,13 +206,13 @@ def _train(
             progress.advance(updates=mistakes[-1])
 
     # Scaled back up, the result trains on under the model's own margin.
-    weights, (w, bias, totals) = Weights(*blueprint), mixed.compute()
+    weights, (w, bias, totals) = blueprint.start(), mixed.compute()
     clock, skipped = float(limit * n_rows), epoch_weights[len(mistakes) :].sum()
-    weights["w"][:], weights["bias"][:] = n_shards * w, n_shards * bias
-    weights.counters = Counters(clock, *(n_shards * totals).tolist())
+    weights["w"][:], weights["bias"][:] = factor * w, factor * bias
+    weights.counters = Counters(
+        clock, *(n_shards * totals).tolist(), unit=blueprint.unit, fit_rows=n_rows
+    )
     if plan.rule.average:
         mean_w, mean_bias = _tree_sum(means).compute()
-        weights.set_average(
-            n_shards * (mean_w + skipped * w), n_shards * (mean_bias + skipped * bias)
-        )
+        weights.set_average(factor * (mean_w + skipped * w), factor * (mean_bias + skipped * bias))
     return weights, mistakes

@@ -1,5 +1,6 @@
 """`Perceptron`: the classifier for arrays, in batches or one row at a time."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self
 
@@ -10,6 +11,7 @@ from perceptron._api.fitted import FittedInEpochs
 from perceptron._api.protocol import Classifier, with_probability
 from perceptron._api.streaming import Streaming
 from perceptron._common.archive import Arrays
+from perceptron._data.label_sets import from_indicator, is_indicator
 from perceptron._data.labels import (
     ClassWeight,
     Floats,
@@ -17,10 +19,7 @@ from perceptron._data.labels import (
     as_weights,
     distinct,
     encode,
-    in_use,
-    recode,
-    row_weights,
-    weight_of,
+    encode_among,
 )
 from perceptron._data.matrices import (
     MatrixLike,
@@ -30,11 +29,13 @@ from perceptron._data.matrices import (
     training_rows,
 )
 from perceptron._data.rows import Rows, one_row
+from perceptron._model.explanation import code_for, contributions, strongest
 from perceptron._model.model import Model
-from perceptron._model.prediction import best_classes, scores
-from perceptron._training.epochs import Examples, one_pass
+from perceptron._model.prediction import best_classes, scores, worth_settling
+from perceptron._model.weights import Weights
+from perceptron._training import online
 from perceptron._training.fit import fit, held_out_rows
-from perceptron._training.plan import make_plan
+from perceptron._training.plan import Plan, make_plan
 
 
 class Perceptron(Streaming, FittedInEpochs, Classifier):
@@ -43,29 +44,34 @@ class Perceptron(Streaming, FittedInEpochs, Classifier):
     Parameters
     ----------
     average : bool
-        Predict with the mean of the weights after each row, and not with the last ones.
-    margin : float
-        Update unless the true class leads by more than this many mean squared row norms.
+        Predict with the weights averaged over training, and not with the last ones.
+    margin : float or None
+        None is the logistic rule, which gives probabilities. A number is the margin rule: update
+        unless the true class leads by more than this many mean squared row norms. 0 is the
+        textbook's.
     max_iter : int or None
-        The most epochs. None is 10, or up to 1000 for fewer than 5000 rows.
+        The number of epochs of `fit`. None stops when they no longer help; under a margin, it is
+        10, or up to 1000 for fewer than 5000 rows.
     shuffle : bool
-        Visit the rows in a new random order in each epoch of `fit`.
+        Visit the rows of each epoch, and of each batch of `partial_fit`, in a random order.
     standardize : bool or "auto"
-        Learn as if the columns were centred and scaled; "auto" does so if they are unequal.
+        Learn as if the columns were centred and scaled: to equal spreads, or with "auto" to within
+        a factor of two of their median. The data is not copied, and `coef_` stays in its units.
     fit_intercept : bool
         Learn an intercept.
     intercept_scaling : float or "auto"
         The value of the constant feature behind the intercept; "auto" follows the rows' norms.
     class_weight : dict, "balanced" or None
-        A weight for each label.
+        A weight for each label. It moves `predict`, and leaves the probabilities true.
     window : int or None
-        Average over roughly this many recent rows, so as to follow drift.
+        Average over roughly this many recent rows. With None, the logistic rule follows drift by
+        itself, and a margin rule averages over all time.
     probability : bool
-        Calibrate in `fit`, which gives `predict_proba` and `predict_proba_one`.
+        Calibrate the probabilities on held-out folds in `fit`. A margin rule has none otherwise.
     random_state : int, NumPy generator or None
-        Seeds the shuffling and the calibration folds.
+        Seeds the shuffling, the logistic rule's draws and the calibration folds.
     n_jobs : int or None
-        Threads for prediction; -1 is one for each CPU.
+        Threads for prediction and calibration; -1 is one for each CPU. They change no result.
     verbose : bool
         Show a progress bar in `fit`.
 
@@ -82,7 +88,7 @@ class Perceptron(Streaming, FittedInEpochs, Classifier):
         self,
         *,
         average: bool = True,
-        margin: float = 2.0,
+        margin: float | None = None,
         max_iter: int | None = None,
         shuffle: bool = True,
         standardize: bool | str = "auto",
@@ -116,16 +122,26 @@ class Perceptron(Streaming, FittedInEpochs, Classifier):
         sample_weight: ArrayLike | None = None,
         validation: tuple[MatrixLike, Any] | None = None,
     ) -> Self:
-        """Train from zero. With `validation=(X_val, y_val)`, keep the epoch that scores best."""
+        """Train from zero. With `validation=(X_val, y_val)`, keep the epoch that scores best.
+
+        `y` has a label for each row or, for several labels a row, is a matrix of 0 and 1.
+        """
         rows, names = training_rows(X), feature_names(X)
         plan = make_plan(vars(self), rows.dtype)
         weights = as_weights(sample_weight, len(rows))
-        classes, codes = encode(y, len(rows), weights)
+        several = is_indicator(y)
+        classes, codes = from_indicator(y, len(rows)) if several else encode(y, len(rows))
+
+        def validation_codes(y: Any, n_rows: int) -> Any:
+            if several:
+                return from_indicator(y, n_rows, len(classes))[1]
+            return encode_among(classes, y, n_rows)
+
         held_out = held_out_rows(
-            validation, classes, lambda X: matching_rows(X, rows.n_features, names)
+            validation, lambda X: matching_rows(X, rows.n_features, names), validation_codes
         )
         model = fit(plan, rows, classes, codes, weights, held_out)
-        self._stream.keep(replace(model, feature_names=names))
+        self._stream.keep(model if names is None else replace(model, feature_names=names))
         return self
 
     def partial_fit(
@@ -135,52 +151,41 @@ class Perceptron(Streaming, FittedInEpochs, Classifier):
         classes: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
     ) -> Self:
-        """Make one pass over the rows, in order. A new label becomes a new class."""
+        """Make one pass over the rows, shuffled if `shuffle`. A new label becomes a new class."""
+        if isinstance(classes, str):
+            raise ValueError(f"classes must be a list of labels, such as [{classes!r}]")
+        if classes is not None:
+            listed = classes if isinstance(classes, np.ndarray) else list(classes)  # type: ignore[arg-type]
+            classes = distinct(listed, len(listed))[0]
         with self._stream:
-            model = self._current()
-            if model is None:
-                rows = training_rows(X)
-                model = self._start(rows, feature_names(X))
-            else:
+            if resumed := self._resume():
+                model, plan = resumed
                 rows = matching_rows(X, model.weights.n_features, model.feature_names)
-            weights = as_weights(sample_weight, len(rows))
-            values, codes = distinct(y, len(rows))
-            norms = model.weights.measure(rows)
-            if isinstance(classes, str):
-                raise ValueError(f"classes must be a list of labels, such as [{classes!r}]")
-            if classes is not None:
-                named = classes if isinstance(classes, np.ndarray) else list(classes)  # type: ignore[arg-type]
-                model = model.with_labels(distinct(named, len(named))[0])
-            model = model.with_labels(in_use(values, codes, weights))
-            if self.class_weight is not None:
-                by_class = np.array(
-                    [weight_of(label, self.class_weight) for label in values.tolist()]
-                )
-                weights = row_weights(by_class, codes, weights)
-            if model.labels:
-                examples = Examples(rows, recode(values, codes, model.codes, 0), weights, norms)
-                self._keep(model)
-                model.mistakes, model.validation_scores = [one_pass(model.weights, examples)], []
+            else:
+                rows = training_rows(X)
+                model, plan = self._start(rows, feature_names(X))
+            weights, labels = as_weights(sample_weight, len(rows)), distinct(y, len(rows))
+            online.learn_batch(self._stream, model, plan, rows, labels, weights, classes)
         return self
 
     def learn_one(self, x: RowLike, y: Any, weight: float = 1.0) -> None:
         """Learn one row: a 1-D array or, once the model has a width, `(indices, values)`."""
         if not self._stream.learn(x, y, weight):
             with self._stream:
-                model = self._current() or self._start(one_row(x, -1), feature_names(x))
-                self._learn(model, self._stream.row(x), y, weight)
+                model, plan = self._resume() or self._start(one_row(x, -1), feature_names(x))
+                self._learn(model, plan, self._stream.row(x), y, weight)
 
     def predict(self, X: MatrixLike) -> Labels:
-        """Each row's label."""
-        model = self._linear()
-        rows = matching_rows(X, model.weights.n_features, model.feature_names)
-        return model.classes.take(best_classes(model.weights, rows, self.n_jobs))
+        """Each row's label or, for several labels a row, a matrix of 0 and 1."""
+        if self._linear().weights.rule.multilabel:
+            return (self.decision_function(X) > 0).astype(np.int64)
+        model, best = self._score(X, best_classes)
+        return model.by_score.take(best)
 
     def decision_function(self, X: MatrixLike) -> NDArray[Any]:
         """A score for each row and class. Two classes have one, positive for `classes_[1]`."""
-        model = self._linear()
-        rows = matching_rows(X, model.weights.n_features, model.feature_names)
-        return scores(model.weights, rows, self.n_jobs)
+        model, found = self._score(X, scores)
+        return model.in_order(found)
 
     def predict_one(self, x: RowLike) -> Any:
         """One row's label."""
@@ -195,12 +200,35 @@ class Perceptron(Streaming, FittedInEpochs, Classifier):
     @with_probability
     def predict_proba(self, X: MatrixLike) -> Floats:
         """A probability for each row and class, in the order of `classes_`."""
-        return self._head().probabilities(self.decision_function(X))
+        model, found = self._score(X, scores)
+        return model.head.probabilities(model.in_order(found))
+
+    @with_probability
+    def predict_log_proba(self, X: MatrixLike) -> Floats:
+        """The logarithms of `predict_proba`."""
+        model, found = self._score(X, scores)
+        return model.head.log_probabilities(model.in_order(found))
 
     @with_probability
     def predict_proba_one(self, x: RowLike) -> Floats:
         """One row's probabilities, in the order of `classes_`."""
-        return self._head().probabilities(np.array([self.decision_one(x)]))[0]  # type: ignore[no-any-return]
+        found: Floats | None = self._stream.probabilities(x, False)
+        return self._refuse_unfitted() if found is None else found
+
+    def explain(self, x: RowLike, top: int = 10, label: Any = None) -> list[tuple[Any, float]]:
+        """The columns that moved one row's score most, by name or number, with their contributions.
+
+        A positive contribution speaks for `label`, by default the best one. A column that is
+        centred contributes by its distance from its mean, so all of them add up to the label's
+        score less that of a typical row.
+        """
+        with self._stream:
+            model = self._linear()
+            code = code_for(model, label, model.weights.best_one(self._stream.row(x)))
+            columns, moves = contributions(model, one_row(x, model.weights.n_features), code)
+        chosen, names = strongest(np.abs(moves), top), model.feature_names
+        found = columns[chosen] if names is None else names[columns[chosen]]
+        return list(zip(found.tolist(), moves[chosen].tolist(), strict=True))
 
     @property
     def n_features_in_(self) -> int:
@@ -217,27 +245,25 @@ class Perceptron(Streaming, FittedInEpochs, Classifier):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
+        tags.input_tags.sparse = tags.classifier_tags.multi_label = True
         return tags
 
-    def _current(self) -> Model | None:
-        model = self._stream.model
-        if self.probability or (model is not None and model.calibration is not None):
-            raise ValueError(
-                "a model with probability=True cannot be trained further, because its "
-                "probabilities would go stale: call fit again on all the data (with "
-                "probability=False, if it is to learn on from there)"
-            )
-        return super()._current()
+    def _score(
+        self, X: MatrixLike, score: Callable[[Weights, Rows, int | None], NDArray[Any]]
+    ) -> tuple[Model, NDArray[Any]]:
+        """Score with one whole state, whatever other threads are doing."""
+        with self._stream:
+            model = self._linear()
+            rows = matching_rows(X, model.weights.n_features, model.feature_names)
+            if not worth_settling(model.weights, rows):
+                return model, score(model.weights, rows, self.n_jobs)
+            weights = model.weights.settled()
+        return model, score(weights, rows, self.n_jobs)
 
-    def _start(self, rows: Rows, names: NDArray[np.object_] | None) -> Model:
-        if make_plan(vars(self), rows.dtype).standardize:
-            raise ValueError(
-                "standardize=True measures the columns in fit, which a stream has not had: "
-                "call fit on a first batch, and carry on from there"
-            )
-        blank = self._blank(training_rows(rows).n_features, rows.dtype)
-        return replace(blank, feature_names=names)
+    def _start(self, rows: Rows, names: NDArray[np.object_] | None) -> tuple[Model, Plan]:
+        plan = self._plan(rows.dtype)
+        model = online.start(plan, training_rows(rows).n_features, rows.dtype)
+        return replace(model, feature_names=names), plan
 
     def _pack(self) -> tuple[dict[str, Any], Arrays]:
         with self._stream:

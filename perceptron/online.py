@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Self, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
+from perceptron._api.protocol import with_probability
 from perceptron._api.streaming import Streaming
 from perceptron._common.archive import Arrays
 from perceptron._common.checks import check_count
@@ -14,17 +16,23 @@ from perceptron._data.labels import ClassWeight
 from perceptron._features.events import Names
 from perceptron._model.model import Model
 from perceptron._model.state import copied
+from perceptron._training import online
+from perceptron._training.plan import Plan
 
+Name: TypeAlias = str | int | tuple[Any, ...]
 Event: TypeAlias = Mapping[Any, Any]
 
 
 class DictPerceptron(Streaming):
     """`Perceptron` for events such as `{"clicks": 3, "country": "DE"}`.
 
-    A name is a string or an integer. A string value stands for the feature `country=DE`.
+    A name is a string, an integer or a tuple of those. A string value stands for the feature
+    `country=DE`, and a list of strings for one such feature each. None and NaN are missing.
 
     Parameters
     ----------
+    standardize : bool or "auto"
+        Centre and scale the numbers as they come. `weights` stay in the events' units.
     max_features : int
         The most names to learn. Later ones are ignored, with one warning.
     average, margin, window, fit_intercept, intercept_scaling, class_weight
@@ -45,7 +53,8 @@ class DictPerceptron(Streaming):
         self,
         *,
         average: bool = True,
-        margin: float = 2.0,
+        margin: float | None = None,
+        standardize: bool | str = "auto",
         window: int | None = None,
         fit_intercept: bool = True,
         intercept_scaling: float | str = "auto",
@@ -54,6 +63,7 @@ class DictPerceptron(Streaming):
     ) -> None:
         self.average = average
         self.margin = margin
+        self.standardize = standardize
         self.window = window
         self.fit_intercept = fit_intercept
         self.intercept_scaling = intercept_scaling
@@ -72,13 +82,23 @@ class DictPerceptron(Streaming):
             return
         with stream:
             known = len(stream.names)
-            model = self._with_room(len(x) if isinstance(x, Mapping) else 0)
             try:
-                self._learn(model, stream.row(x, self.max_features if weight else 0), y, weight)
+                row = stream.row(x, check_count("max_features", self.max_features) if weight else 0)
+                model, plan = self._with_room()
+                if isinstance(y, bool | np.bool_) and plan.rule.margin is None and not model.labels:
+                    model = model.with_labels(np.array([False, True]))  # both have a probability
+                self._learn(model, plan, row, y, weight)
             except Exception:
                 stream.names.truncate(known)
                 raise
-            stream.max_names = min(model.weights.n_features, self.max_features)
+            stream.max_names = self.max_features
+            if stream.names.suspect is not stream.reported:
+                stream.reported = stream.names.suspect
+                warnings.warn(
+                    f"{stream.reported!r:.60} came as a string, so each value of it is a "
+                    "feature of its own: pass numbers as float, unless they are codes",
+                    stacklevel=2,
+                )
             if known < len(stream.names) == self.max_features:
                 warnings.warn(
                     f"max_features={self.max_features} is reached: new names are now ignored",
@@ -93,30 +113,37 @@ class DictPerceptron(Streaming):
         """An event's score: a float for two classes, an array for more, None before learning."""
         return self._stream.scores(x)
 
+    @with_probability
+    def predict_proba_one(self, x: Event) -> dict[Any, float]:
+        """A probability for each label seen so far."""
+        return self._stream.probabilities(x, True) or {}
+
     @property
-    def feature_names_(self) -> list[str | int]:
+    def feature_names_(self) -> list[Name]:
         """The names that have been learned, in the order of the columns of `coef_`."""
         return list(self._stream.names.names)
 
     @property
     def coef_(self) -> NDArray[Any]:
         """The weights, read-only: a row for each class, or one for two."""
-        return super().coef_[:, : len(self._stream.names)]
+        with self._stream:
+            return super().coef_[:, : len(self._stream.names)]
 
     @property
-    def weights(self) -> Mapping[str | int, Any]:
+    def weights(self) -> Mapping[Name, Any]:
         """A live view of each name's weight: a float for two classes, a dict by label for more."""
         return _WeightsByName(self)
 
-    def _with_room(self, n_new: int) -> Model:
-        """The model to train on, with columns for so many more names. They double when full."""
-        limit, known = check_count("max_features", self.max_features), len(self._stream.names)
-        needed = min(known + n_new + 1, limit)
-        model = self._current() or self._blank(needed, float)
+    def _with_room(self) -> tuple[Model, Plan]:
+        """The model to train on, with a column for each name. They double when full."""
+        known = len(self._stream.names)
+        needed, limit = max(min(known + 1, self.max_features), known), max(self.max_features, known)
+        resumed = self._resume()
+        plan = resumed[1] if resumed else self._plan(float)
+        model = resumed[0] if resumed else online.start(plan, needed, float, events=True)
         if needed > model.weights.n_features:
-            model = replace(model, weights=copied(model.weights, n_features=min(2 * needed, limit)))
-            self._keep(model)
-        return model
+            model = replace(model, weights=copied(model.weights, min(2 * needed, limit)))
+        return model, plan
 
     def _pack(self) -> tuple[dict[str, Any], Arrays]:
         with self._stream:
@@ -124,6 +151,11 @@ class DictPerceptron(Streaming):
                 return {}, {}
             state, arrays = self._stream.model.pack()
             return {**state, "names": self.feature_names_}, arrays
+
+    def _restore(self, state: dict[str, Any], arrays: Arrays, version: int) -> None:
+        if version == 1:
+            self.standardize = False  # the setting did not exist
+        super()._restore(state, arrays, version)
 
     def _unpack(self, state: dict[str, Any], arrays: Arrays) -> None:
         if state:
@@ -133,18 +165,20 @@ class DictPerceptron(Streaming):
                 raise ValueError("its feature names outnumber its weights")
 
 
-class _WeightsByName(Mapping[str | int, Any]):
+class _WeightsByName(Mapping[Name, Any]):
     def __init__(self, owner: DictPerceptron) -> None:
         self._owner = owner
 
-    def __getitem__(self, name: str | int) -> Any:
-        column = self._owner._stream.names.column(name)
-        found = self._owner.coef_[:, column].tolist()
+    def __getitem__(self, name: Name) -> Any:
+        stream = self._owner._stream
+        with stream:
+            column, model = stream.names.column(name), self._owner._linear()
+            found = model.weights.settled_feature(column)
         if len(found) == 1:
             return found[0]
-        return dict(zip(self._owner.classes_.tolist(), found, strict=True))
+        return {label: found[model.codes[label]] for label in model.classes.tolist()}
 
-    def __iter__(self) -> Iterator[str | int]:
+    def __iter__(self) -> Iterator[Name]:
         return iter(self._owner.feature_names_)
 
     def __len__(self) -> int:

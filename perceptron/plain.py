@@ -9,9 +9,10 @@ from perceptron._common.checks import check_count, check_number
 from perceptron._common.errors import ConvergenceWarning
 from perceptron._data.labels import as_signs
 from perceptron._data.matrices import MatrixLike, RowLike, as_rows
+from perceptron._model.jobs import squared_norms
 from perceptron._model.rule import Rule
 from perceptron._model.state import new_weights
-from perceptron._model.weights import score_with, squared_norms
+from perceptron._model.weights import score_with
 from perceptron._training.epochs import Examples
 from perceptron._training.epochs import epochs as run_epochs
 

@@ -1,6 +1,7 @@
 """Raw text in: labels out of `TextClassifier`, and features out of `TextVectorizer`."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -10,14 +11,14 @@ from perceptron._api.fitted import FittedInEpochs
 from perceptron._api.protocol import Classifier, with_probability
 from perceptron._api.saving import Saveable
 from perceptron._common.archive import Arrays
-from perceptron._common.checks import check_count
 from perceptron._common.errors import not_fitted
-from perceptron._data.labels import ClassWeight, Floats, Labels
+from perceptron._data.labels import ClassWeight, Floats
 from perceptron._data.texts import as_texts
 from perceptron._features.text.encoder import Counts, Sizes, TextEncoder, learn
 from perceptron._features.text.fit import fit_texts
 from perceptron._features.text.model import TextModel
 from perceptron._features.text.threads import in_parts
+from perceptron._model.explanation import code_for, speaking_for, strongest
 from perceptron._model.model import Model
 from perceptron._model.weights import Weights
 
@@ -61,7 +62,7 @@ class TextClassifier(FittedInEpochs, Classifier):
     def __init__(
         self,
         *,
-        margin: float = 4.0,
+        margin: float | None = 4.0,
         max_iter: int | None = None,
         class_weight: ClassWeight = None,
         probability: bool = False,
@@ -92,21 +93,28 @@ class TextClassifier(FittedInEpochs, Classifier):
         sample_weight: ArrayLike | None = None,
         validation: tuple[Iterable[str], Any] | None = None,
     ) -> Self:
-        """Train from zero. With `validation=(texts, labels)`, keep the epoch that scores best."""
+        """Train from zero. With `validation=(texts, labels)`, keep the epoch that scores best.
+
+        `labels` has one label for each text, or a list or a set of them for each.
+        """
         if isinstance(texts, set | frozenset):
             raise TypeError("a set has no order in which to pair texts with labels; pass a list")
         self._model = fit_texts(vars(self), as_texts(texts), labels, sample_weight, validation)
         return self
 
-    def predict(self, texts: Iterable[str]) -> Labels:
-        """Each text's label."""
+    def predict(self, texts: Iterable[str]) -> Any:
+        """An array of each text's label or, with several labels a text, a list of lists."""
         model = self._fitted()
+        if model.multilabel:
+            return list(chain(*in_parts(model.label_lists, as_texts(texts), self.n_jobs)))
         best = in_parts(model.scorer.best, as_texts(texts), self.n_jobs)
         return model.linear.classes.take(np.concatenate(best))
 
     def predict_one(self, text: str) -> Any:
-        """One text's label."""
+        """One text's label, or the list of its labels, best first."""
         model = self._model or self._fitted()
+        if model.multilabel:
+            return model.label_lists((text,))[0]
         return model.linear.labels[model.scorer.best_one(text)]
 
     def decision_function(self, texts: Iterable[str]) -> NDArray[np.float32]:
@@ -126,24 +134,24 @@ class TextClassifier(FittedInEpochs, Classifier):
         """One text's probabilities, in the order of `classes_`."""
         return self._head().probabilities(self.decision_function((text,))).ravel()
 
-    def explain(self, text: str, top: int = 10) -> list[tuple[str, float]]:
-        """The features that moved this text's prediction most, with their contributions.
+    def explain(self, text: str, top: int = 10, label: Any = None) -> list[tuple[str, float]]:
+        """The features that moved this text's score most, with their contributions.
 
-        A positive contribution speaks for the predicted label, and a negative one against it.
+        A positive contribution speaks for `label`, by default the best one.
         """
         model = self._fitted()
-        code = model.scorer.best_one(text)
+        code = code_for(model.linear, label, model.scorer.best_one(text))
         values, columns, _ = model.encoder.rows((text,), None)
-        moves = values * _weights_for(model, code, columns)
-        return _ranked(model, columns, moves, np.abs(moves), top)
+        moves = values * speaking_for(model.linear.weights["w"][columns], code)
+        chosen = strongest(np.abs(moves), top)
+        return _named(model, columns[chosen], moves[chosen])
 
     def top_features(self, label: Any, top: int = 10) -> list[tuple[str, float]]:
         """The features that speak most for a label, with their weights."""
         model = self._fitted()
-        if label not in model.linear.codes:
-            raise ValueError(f"{label!r} is not among the labels: {model.linear.labels!r:.200}")
-        weights = _weights_for(model, model.linear.codes[label], slice(None))
-        return _ranked(model, np.arange(len(weights)), weights, weights, top)
+        weights = speaking_for(model.linear.weights["w"], code_for(model.linear, label))
+        chosen = strongest(weights, top)
+        return _named(model, chosen, weights[chosen])
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._model is not None
@@ -264,19 +272,6 @@ def _matrix(rows: Counts, encoder: TextEncoder) -> "csr_matrix[np.float32]":
     return csr_matrix(tuple(rows), shape=(len(rows.starts) - 1, len(encoder.scale)))
 
 
-def _weights_for(model: TextModel, code: int, columns: Any) -> NDArray[np.float32]:
-    binary = len(model.linear.labels) == 2
-    weights: NDArray[np.float32] = model.linear.weights["w"][columns, 0 if binary else code]
-    return -weights if binary and code == 0 else weights
-
-
-def _ranked(
-    model: TextModel, columns: NDArray[Any], values: NDArray[Any], sizes: NDArray[Any], top: int
-) -> list[tuple[str, float]]:
-    """Name the `top` columns of the greatest positive size."""
-    rest = max(len(sizes) - check_count("top", top, minimum=0), 1)
-    least = np.partition(sizes, rest - 1)[rest - 1] if len(sizes) > 1000 else 0
-    best = np.flatnonzero((sizes >= least) & (sizes > 0))
-    best = best[np.argsort(-sizes[best], kind="stable")[:top]]
-    names = model.encoder.counters.vocabulary.names(columns[best])
-    return list(zip(names, values[best].tolist(), strict=True))
+def _named(model: TextModel, columns: Any, values: NDArray[Any]) -> list[tuple[str, float]]:
+    names = model.encoder.counters.vocabulary.names(columns)
+    return list(zip(names, values.tolist(), strict=True))

@@ -142,7 +142,7 @@ def test_on_one_shard_the_settings_mean_what_they_do_on_one_machine(
 ):
     X, y = make_data(60, n_classes=n_classes, noise=noise)
     X = np.pi * X + 50 * (np.arange(21) == 0)
-    settings = {"shuffle": False, "max_iter": 15, **settings}
+    settings = {"shuffle": False, "max_iter": 15, "margin": 2, **settings}
     alone = Perceptron(**settings).fit(X, y)
     mixed = perceptron.dask.fit(Perceptron(**settings), *in_blocks(X, y, [7, 30]), n_shards=1)
     assert mixed.mistakes_ == alone.mistakes_

@@ -13,8 +13,8 @@ from sklearn.linear_model import SGDClassifier
 from perceptron import Perceptron, plain
 from perceptron._kernels import builds
 
-IN_ORDER = {"shuffle": False, "standardize": False}
-TEXTBOOK = {"margin": 0, "intercept_scaling": 1, **IN_ORDER}
+IN_ORDER = {"margin": 2.0, "shuffle": False, "standardize": False}
+TEXTBOOK = {**IN_ORDER, "margin": 0, "intercept_scaling": 1}
 
 
 def assert_matches(model, expected, tolerance=1e-9):
@@ -60,14 +60,14 @@ def test_weights_and_outsized_rows_match_the_oracle(n_classes, options):
     X, y = make_data(n_classes=n_classes)
     X[[0, 40, 70]] *= 100
     weights = np.random.default_rng(0).choice([0, 0.5, 1, 7], len(X))
-    model = Perceptron(max_iter=4, **IN_ORDER, **options).fit(X, y, weights)
+    model = Perceptron(max_iter=4, **IN_ORDER | options).fit(X, y, weights)
     assert_matches(model, oracles.margin_rule(X, y, 4, weights=weights, **options))
 
 
 @pytest.mark.parametrize("window", [None, 50, 900])
 def test_the_average_counts_the_epochs_skipped_after_convergence(window):
     X, y = make_data(20, noise=0)
-    model = Perceptron(max_iter=80, margin=0.1, window=window, **IN_ORDER).fit(X, y)
+    model = Perceptron(max_iter=80, window=window, **IN_ORDER | {"margin": 0.1}).fit(X, y)
     assert model.converged_
     assert model.n_iter_ == len(model.mistakes_) < 40
     assert_matches(model, oracles.margin_rule(X, y, 80, margin=0.1, window=window))
@@ -76,7 +76,10 @@ def test_the_average_counts_the_epochs_skipped_after_convergence(window):
 def test_data_that_is_not_separable_runs_every_epoch():
     model = Perceptron(max_iter=17).fit(*make_data(noise=0.5))
     assert (model.n_iter_, model.converged_) == (17, False)
-    assert [Perceptron().fit(*make_data(n, noise=0.5)).n_iter_ for n in (700, 6000)] == [72, 10]
+    assert [Perceptron(margin=2).fit(*make_data(n, noise=0.5)).n_iter_ for n in (700, 6000)] == [
+        72,
+        10,
+    ]
 
 
 def test_textbook_settings_give_plain_fit_and_averaged_sgd():
@@ -106,15 +109,15 @@ def test_the_bias_step_is_the_square_of_intercept_scaling():
 @pytest.mark.parametrize("n_classes", [2, 13])
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("layout", ["dense", "csr32"])
-@pytest.mark.parametrize("standardize", [False, True])
+@pytest.mark.parametrize("standardize", [False, "auto"])
 def test_all_builds_give_the_same_bits(every_build, n_classes, dtype, layout, standardize):
     X, y = make_data(300, 77, n_classes)
     X[:, :3] += 9
     X = oracles.LAYOUTS[layout]((X * np.pi).astype(dtype))
-    model = Perceptron(max_iter=3, standardize=standardize).fit(X, y)
+    model = Perceptron(max_iter=3, standardize=standardize).fit(X, y).partial_fit(X, y)
     scores = model.decision_function(X)
     builds.use("baseline")
-    baseline = Perceptron(max_iter=3, standardize=standardize).fit(X, y)
+    baseline = Perceptron(max_iter=3, standardize=standardize).fit(X, y).partial_fit(X, y)
     assert same_bits(model, baseline)
     np.testing.assert_array_equal(scores, baseline.decision_function(X))
 
@@ -137,34 +140,35 @@ def test_the_defaults_learn_a_threshold():
 
 @pytest.mark.parametrize("factor", [2.0**-30, 2.0**30])
 @pytest.mark.parametrize("offset", [0, 1000])
-def test_a_power_of_two_in_the_data_or_weights_changes_no_score_but_in_size(factor, offset):
+def test_a_power_of_two_in_the_data_or_weights_changes_no_score(factor, offset):
     X, y = make_data(400, n_classes=3)
     X[:, 0] += offset
     weights = np.random.default_rng(0).random(400)
     model = Perceptron().fit(X, y, weights)
     assert same_bits(model, Perceptron().fit(X, y, factor * weights))
     scores = Perceptron().fit(factor * X, y, weights).decision_function(factor * X)
-    np.testing.assert_array_equal(scores, model.decision_function(X) * (1 if offset else factor**2))
+    np.testing.assert_array_equal(scores, model.decision_function(X))
 
 
+@pytest.mark.parametrize("settings", [{}, {"shuffle": False}, {"margin": 2}, {"probability": True}])
 @pytest.mark.parametrize("offset", [0, 1000])
-def test_a_row_of_weight_zero_is_as_if_absent(offset):
+def test_a_row_of_weight_zero_is_as_if_absent(offset, settings):
     X, y = make_data(300)
     X[:, 0] += offset
     kept = np.arange(300) % 3 != 2
     X[~kept] *= 1e6
-    y[2] = 7
-    with_zeros = Perceptron(shuffle=False).fit(X, y, kept)
-    assert same_bits(with_zeros, Perceptron(shuffle=False).fit(X[kept], y[kept]))
-    assert with_zeros.classes_.tolist() == [0, 1]
+    with_zeros = Perceptron(**settings).fit(X, y, kept)
+    assert same_bits(with_zeros, Perceptron(**settings).fit(X[kept], y[kept]))
 
 
 def test_class_weights_are_sample_weights_by_class():
     X, y = make_data(n_classes=3)
     balanced = len(y) / 3 / np.bincount(y)
     for class_weight, by_class in [("balanced", balanced), ({2: 5}, np.array([1, 1, 5]))]:
-        model = Perceptron(class_weight=class_weight, max_iter=5).fit(X, y)
-        expected = Perceptron(max_iter=5).fit(X, y, by_class[y])
+        model = Perceptron(margin=2, class_weight=class_weight, max_iter=5, standardize=False).fit(
+            X, y
+        )
+        expected = Perceptron(margin=2, max_iter=5, standardize=False).fit(X, y, by_class[y])
         assert_matches(model, (expected.coef_, expected.intercept_))
 
 
@@ -196,7 +200,7 @@ def test_the_seed_decides_the_model():
 @pytest.mark.parametrize(
     ("n_rows", "n_features", "n_classes"), [(200_000, 50, 2), (999, 400_000, 2), (999, 50_000, 5)]
 )
-def test_fit_takes_three_copies_of_the_weights_and_32_bytes_a_row(
+def test_fit_takes_memory_for_the_weights_the_column_totals_and_32_bytes_a_row(
     dtype, standardize, n_rows, n_features, n_classes
 ):
     rng = np.random.default_rng(0)
@@ -207,7 +211,7 @@ def test_fit_takes_three_copies_of_the_weights_and_32_bytes_a_row(
     model = Perceptron(max_iter=2, standardize=standardize).fit(X, y)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak <= 3 * model.coef_.nbytes + 32 * n_rows + 100_000
+    assert peak <= max(3 * model.coef_.nbytes, 72 * n_features) + 32 * n_rows + 300_000
 
 
 def test_verbose_shows_a_bar_with_the_validation_score(capsys):

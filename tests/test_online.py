@@ -24,7 +24,7 @@ def test_it_learns_what_perceptron_learns(n_classes, settings):
 
 
 def test_strings_are_features_and_weights_are_read_by_name():
-    model = DictPerceptron(average=False)
+    model = DictPerceptron(average=False, margin=2, standardize=False)
     assert model.predict_one({"a": 1}) is model.decision_one({"a": 1}) is None
     model.learn_one({"clicks": 3, "country": "DE", np.int64(7): True, "country=DE": 1}, "no")
     assert dict(model.weights) == {"clicks": -3, "country=DE": -2, 7: -1}
@@ -35,7 +35,7 @@ def test_strings_are_features_and_weights_are_read_by_name():
 
 def test_many_names_of_both_types_keep_their_own_weights():
     names = [*range(-3, 500), 2**61 - 1, 2**64, 2**64 + 1, *map(str, range(500))]
-    model = DictPerceptron(average=False, margin=1e6)
+    model = DictPerceptron(average=False, margin=1e6, standardize=False)
     for size, name in enumerate(names):
         model.learn_one({name: 1 + size / 2048}, 0)
         with pytest.raises(ValueError, match="continuous"):
@@ -57,23 +57,23 @@ def test_only_learning_adds_names_and_only_up_to_the_limit():
 @pytest.mark.parametrize(
     ("event", "label", "message"),
     [
-        ({"new": 1, "b": float("nan")}, 1, "'b' is nan"),
-        ({"new": 1, "b": None}, 1, "'b' is None"),
-        ({"new": 1, "b": [1]}, 1, "'b' is"),
-        ({"new": 1, (1, 2): 1}, 1, "string or an integer"),
+        ({"new": "x", "b": float("inf")}, 1, "'b' is inf"),
+        ({"new": 1, "b": {}}, 1, "'b' is"),
+        ({"new": 1, "b": [0.5]}, 1, "'b' is"),
+        ({"new": 1, 1.5: 1}, 1, "string or an integer"),
         ({"new": 1}, 0.5, "continuous"),
         ([1, 2], 1, "dict of features"),
     ],
 )
 def test_a_refused_event_adds_nothing(event, label, message):
-    model = DictPerceptron()
+    model = DictPerceptron(margin=2, standardize=False)
     model.learn_one({"a": 1}, 0)
     with pytest.raises((ValueError, TypeError), match=message):
         model.learn_one(event, label)
     assert (dict(model.weights), model.classes_.tolist()) == ({"a": -1}, [0])
 
 
-def test_a_window_follows_drift_as_well_as_river():
+def test_it_follows_drift_as_well_as_river():
     rng = np.random.default_rng(0)
     effects = rng.normal(size=(6, 8))
     values = rng.integers(8, size=(16_000, 6))
@@ -96,4 +96,4 @@ def test_a_window_follows_drift_as_well_as_river():
     ]
     best = max(map(accuracy_after_the_flip, peers))
     assert accuracy_after_the_flip(DictPerceptron(window=500)) > best - 0.01
-    assert accuracy_after_the_flip(DictPerceptron()) < best - 0.1
+    assert accuracy_after_the_flip(DictPerceptron()) > best - 0.01

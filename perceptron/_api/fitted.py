@@ -11,6 +11,12 @@ from perceptron._model.model import Model
 from perceptron._model.weights import Weights
 
 
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """So that a write to a derived array raises, and is not lost in silence."""
+    array.flags.writeable = False
+    return array
+
+
 class Fitted:
     """Subclasses give `_linear`."""
 
@@ -33,9 +39,7 @@ class Fitted:
     def intercept_(self) -> NDArray[Any]:
         """The intercepts, read-only: one for each class, or one for two."""
         weights = self._settled()
-        intercepts = weights["bias"].astype(weights.dtype)
-        intercepts.flags.writeable = False
-        return intercepts
+        return read_only(weights["bias"].astype(weights.dtype))
 
 
 class FittedInEpochs(Fitted):

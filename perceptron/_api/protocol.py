@@ -3,14 +3,16 @@
 import copy
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from perceptron._api.saving import Saveable
-from perceptron._data.labels import Labels, as_weights, distinct, encode_among
-from perceptron._model.head import Head
+from perceptron._common.checks import check_count
+from perceptron._data.label_sets import LabelSets, from_indicator, from_lists
+from perceptron._data.labels import Labels, as_weights, encode_among
+from perceptron._model.head import Head, MultilabelHead
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -19,19 +21,39 @@ class Classifier(Saveable):
     """Subclasses give `predict`, `decision_function`, `classes_` and `_head`."""
 
     _requests: Mapping[str, Mapping[str, bool | str | None]] = {}  # replaced, never changed
-    predict: Callable[..., Labels]
+    predict: Callable[..., Any]
     decision_function: Callable[..., Any]
     _head: Callable[[], Head]
 
+    if TYPE_CHECKING:
+
+        @property
+        def classes_(self) -> Labels: ...
+
     def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
-        """The share of rows predicted right. A label that the model lacks counts as an error."""
-        predicted = self.predict(X)
+        """The share of rows wholly right. A label that the model lacks counts as an error."""
+        predicted, classes = self.predict(X), self.classes_
         n_rows = len(predicted)
         weights = as_weights(sample_weight, n_rows)
         if not (n_rows if weights is None else weights.any()):
             raise ValueError("there are no rows to score, or their weights are all zero")
-        values, codes = distinct(predicted, n_rows)
-        return float(np.average(encode_among(values, y, n_rows) == codes, weights=weights))
+        if not isinstance(self._head(), MultilabelHead):
+            right = encode_among(classes, y, n_rows) == encode_among(classes, predicted, n_rows)
+        elif isinstance(predicted, list):
+            listed = (from_lists(list(each), n_rows, classes)[1] for each in (y, predicted))
+            right = LabelSets.equal(*listed)
+        else:
+            matrices = (from_indicator(each, n_rows, len(classes))[1] for each in (y, predicted))
+            right = LabelSets.equal(*matrices)
+        return float(np.average(right, weights=weights))
+
+    def predict_top(self, X: Any, k: int = 3) -> tuple[Labels, NDArray[Any]]:
+        """Each row's `k` best labels, best first, and their probabilities, or else their scores.
+
+        Both arrays have a row for each row of `X`, and `k` columns or one for each class.
+        """
+        best, sizes = self._head().top(self.decision_function(X), check_count("k", k))
+        return self.classes_[best], sizes
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags
@@ -81,14 +103,12 @@ class Classifier(Saveable):
 
 
 class with_probability(Generic[Method]):
-    """Marks a method that exists only under `probability=True`, as `hasattr` should tell."""
+    """Marks a method that exists only if the model has probabilities, as `hasattr` should tell."""
 
     def __init__(self, method: Method) -> None:
         self.method = method
 
     def __get__(self, model: Any, owner: type | None = None) -> Method:
-        if model is not None and not model.probability:
-            raise AttributeError(
-                f"{self.method.__name__} needs {type(model).__name__}(probability=True)"
-            )
+        if model is not None and not (getattr(model, "probability", False) or model.margin is None):
+            raise AttributeError(f"{self.method.__name__} needs margin=None or probability=True")
         return self.method.__get__(model, owner)  # type: ignore[no-any-return]

@@ -3,18 +3,17 @@
 from collections.abc import Hashable
 from typing import Any, ClassVar, NoReturn, Self, TypeVar
 
-import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from perceptron._api.fitted import Fitted
+from perceptron._api.fitted import Fitted, read_only
 from perceptron._api.saving import Saveable
 from perceptron._common.checks import check_number
 from perceptron._common.errors import not_fitted
-from perceptron._data.labels import MAX_WEIGHT, ClassWeight, distinct, weight_of
+from perceptron._data.labels import MAX_WEIGHT, ClassWeight, distinct
+from perceptron._data.rows import one_row
 from perceptron._model.model import Model
-from perceptron._model.state import new_weights
-from perceptron._model.weights import Weights
-from perceptron._training.plan import make_rule
+from perceptron._training import online
+from perceptron._training.plan import Plan, make_plan
 from perceptron._training.stream import Stream
 
 AnyStreaming = TypeVar("AnyStreaming", bound="Streaming")
@@ -35,12 +34,19 @@ class Streaming(Fitted, Saveable):
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)
         if not name.startswith("_"):
-            self._stream.ready = False
+            self._stream.forget_plan()
 
     @property
     def coef_(self) -> NDArray[Any]:
         """The weights in the data's units, read-only: a row for each class, or one for two."""
-        return self._settled()["w"].T
+        with self._stream:
+            return read_only(self._linear().in_order(self._settled()["w"]).T)
+
+    @property
+    def intercept_(self) -> NDArray[Any]:
+        """The intercept for each row of `coef_`, read-only."""
+        with self._stream:
+            return read_only(self._linear().in_order(super().intercept_))
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._stream.model is not None
@@ -48,42 +54,40 @@ class Streaming(Fitted, Saveable):
     def _linear(self) -> Model:
         return self._stream.model or self._refuse_unfitted()
 
-    def _settled(self) -> Weights:
-        with self._stream:
-            return super()._settled()
-
     def _refuse_unfitted(self) -> NoReturn:
         raise not_fitted(f"this {type(self).__name__} is not fitted yet: train it first")
 
-    def _blank(self, n_features: int, dtype: DTypeLike) -> Model:
-        """A model without classes, to start a stream from."""
-        return Model(new_weights(n_features, make_rule(vars(self), dtype), 0, dtype), np.empty(0))
+    def _plan(self, dtype: DTypeLike) -> Plan:
+        plan = make_plan(vars(self), dtype)
+        if plan.probability:
+            raise ValueError(online.CANNOT_LEARN_ON["calibrated"])
+        online.weights_by_class(plan, [] if self._stream.model is None else self._linear().labels)
+        return plan
 
-    def _current(self) -> Model | None:
-        """The model to train on, under the settings as they are now."""
-        model = self._stream.model
-        if model is not None and not self._stream.ready:
-            model.weights.rule = make_rule(vars(self), model.weights.dtype)
-        return model
+    def _resume(self) -> tuple[Model, Plan] | None:
+        """The model to train on, if there is one, and the settings as they are now."""
+        stream = self._stream
+        model, plan = stream.model, stream.plan
+        if model is None:
+            return None
+        if plan is None:
+            plan = self._plan(model.weights.dtype)
+            model = online.resume(model, plan)
+        return model, plan
 
-    def _keep(self, model: Model) -> None:
-        """Adopt a model that has just learned under the current settings."""
-        if model.labels:
-            self._stream.keep(model)
-            self._stream.ready = self.class_weight is None
-
-    def _learn(self, model: Model, x: Any, y: Any, weight: float) -> None:
+    def _learn(self, model: Model, plan: Plan, x: Any, y: Any, weight: float) -> None:
         """Learn one row with any label and weight. If this raises, nothing has changed."""
         weight = check_number("weight", weight, zero=True, maximum=MAX_WEIGHT)
+        row, values = one_row(x, model.weights.n_features), model.classes[:0]
+        model.weights.measure(row)
         if not isinstance(y, Hashable) or y not in model.codes:
             values = distinct([y], 1)[0]
             y = values.tolist()[0]
-            if weight:
-                model = model.with_labels(values)
-        if self.class_weight is not None:
-            weight *= weight_of(y, self.class_weight)
-        model.weights.learn_one(x, model.codes.get(y, 0), weight)
-        self._keep(model)
+        by_class = online.weights_by_class(plan, [y])
+        model = online.adopt_classes(self._stream, model, plan, values if weight else values[:0])
+        if by_class is not None and plan.rule.margin is not None:
+            weight *= float(by_class[0])
+        model.weights.learn_one(row, model.codes.get(y, 0), weight)
 
 
 def adopt(estimator: AnyStreaming, model: Model) -> AnyStreaming:

@@ -11,9 +11,10 @@ class Progress:
 
             self.bar = tqdm(total=n_epochs, unit="epoch", nrows=20)  # shown at any terminal size
 
-    def advance(self, **figures: object) -> None:
-        """One more epoch is done."""
+    def advance(self, n_epochs: int | None = None, /, **figures: object) -> None:
+        """One more epoch is done, of so many as it now looks."""
         if self.bar is not None:
+            self.bar.total = n_epochs or self.bar.total
             self.bar.set_postfix(figures, refresh=False)
             self.bar.update()
 

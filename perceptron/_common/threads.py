@@ -28,6 +28,15 @@ def at_once(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Resul
     return [work(parts[0]), *others]
 
 
+def each(work: Callable[[Part], Result], parts: Sequence[Part], n_jobs: int | None) -> list[Result]:
+    """Work on the parts in so many threads, and give the results in order."""
+    n_threads = max(min(thread_count(n_jobs), len(parts)), 1)
+    shares = at_once(
+        lambda first: [work(part) for part in parts[first::n_threads]], range(n_threads)
+    )
+    return [shares[at % n_threads][at // n_threads] for at in range(len(parts))]
+
+
 @lru_cache(maxsize=1)
 def _pool(process: int) -> Any:
     """Threads start when needed and then stay: starting one costs as much as scoring 5000 rows.

@@ -49,16 +49,26 @@ def distinct(y: Any, n_rows: int) -> tuple[Labels, Codes]:
 
 
 def encode(y: Any, n_rows: int, weights: Floats | None = None) -> tuple[Labels, Codes]:
-    """The sorted classes, and each row's class number. Rows of weight 0 bring no class."""
+    """The sorted classes, and each row's class number.
+
+    As in scikit-learn, a class stays even if all its rows have weight 0: its ensembles rely on it.
+    """
     values, codes = distinct(y, n_rows)
-    present = in_use(values, codes, weights)
-    classes = label_array(sort_labels(present.tolist()), values.dtype)
+    classes = label_array(sort_labels(values.tolist()), values.dtype)
     return classes, recode(values, codes, numbering(classes.tolist()), 0)
 
 
 def encode_among(classes: Labels, y: Any, n_rows: int) -> Codes:
     """Each row's place among these classes, or -1 for a label that they lack."""
-    return recode(*distinct(y, n_rows), numbering(classes.tolist()), -1)
+    values, codes = distinct(y, n_rows)
+    labels = classes.tolist()
+    for label in values.tolist():
+        if labels and isinstance(label, str) != isinstance(labels[0], str):
+            raise ValueError(
+                f"y has the label {label!r:.40}, but the model's are of another type, such as "
+                f"{labels[0]!r:.40}: convert y"
+            )
+    return recode(values, codes, numbering(labels), -1)
 
 
 def numbering(labels: list[Any]) -> dict[Any, int]:
@@ -141,7 +151,7 @@ def weight_of(label: Any, class_weight: ClassWeight) -> float:
 def class_weights(class_weight: ClassWeight, labels: list[Any], totals: NDArray[Any]) -> Floats:
     """Each class's weight, given how much data each has."""
     if isinstance(class_weight, str) and class_weight == "balanced":
-        return np.asarray(totals.mean() / totals)
+        return np.asarray(totals[totals > 0].mean() / np.where(totals > 0, totals, np.inf))
     weights = np.array([weight_of(label, class_weight) for label in labels])
     strangers = set(class_weight or ()).difference(labels)
     if strangers and not set(class_weight or ()).issuperset(labels):
@@ -149,6 +159,11 @@ def class_weights(class_weight: ClassWeight, labels: list[Any], totals: NDArray[
     if np.count_nonzero(weights) < 2:
         raise ValueError("class_weight must be above zero for at least two classes")
     return weights
+
+
+def log_weights(by_class: Floats) -> Floats:
+    """What class weights add to logits. A weight of 0 is one that no probability makes up for."""
+    return np.log(np.maximum(by_class / (by_class.max() or 1), 1e-30))
 
 
 def row_weights(by_class: Floats, codes: Codes, weights: Floats | None) -> Floats:
@@ -175,7 +190,7 @@ def _as_column(y: Any) -> Labels:
     if array.ndim != 1:
         raise ValueError(
             f"y should be a 1d array with one label a row, but has shape {array.shape}; "
-            "for several labels a row, train one model for each label"
+            "only fit takes several labels a row"
         )
     return array
 

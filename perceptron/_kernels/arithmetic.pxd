@@ -267,6 +267,8 @@ cdef inline int32_t first_with(real score, const real* scores, Py_ssize_t k) noe
 
 
 cdef inline int32_t best_class(const real* scores, Py_ssize_t k) noexcept nogil:
+    if k == 2:  # two labels of a model with several a row
+        return scores[1] > scores[0]
     return scores[0] > 0 if k == 1 else first_with(highest(scores, k), scores, k)
 
 
@@ -283,7 +285,7 @@ cdef inline void scatter(
 ) noexcept nogil:
     """Add d = step * x * factors to one class's w, and clock * d to its u; take both from another.
 
-    With a stride of 1, there is no other.
+    There is no other if `loses` is negative.
     """
     cdef Py_ssize_t i, j
     cdef real d
@@ -291,5 +293,5 @@ cdef inline void scatter(
         j = column(columns, i)
         d = step * (<real> x[i] * factors[j] if factors else <real> x[i])
         add_step(w, u, j * stride + gains, d, clock)
-        if stride > 1:
+        if loses >= 0:
             add_step(w, u, j * stride + loses, -d, clock)

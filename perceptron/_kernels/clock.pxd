@@ -10,14 +10,27 @@ from perceptron._kernels.job cimport State
 
 
 cdef inline double average(const State* state, double w, double u, Py_ssize_t c) noexcept nogil:
-    """The mean of a weight since its class `c` appeared. Before the first tick, w and u are 0."""
+    """The mean of a weight since its class `c` appeared. Before the first tick, u is 0."""
     cdef double clock = state.counters.clock
     return (clock * w - u) / max(clock - state.born[c], 1.0)
 
 
+cdef inline double settled(const State* state, double w, double u, Py_ssize_t c) noexcept nogil:
+    """The weight that predicts: its average, moved towards the last as far as that is trusted."""
+    cdef double mean = average(state, w, u, c)
+    return mean + state.counters.share * (w - mean)
+
+
+cdef inline double window_of(const State* state) noexcept nogil:
+    """How many rows the average remembers, or 0 for all."""
+    if state.rule.recent:
+        return max(state.rule.recent * state.counters.rows, 1.0)
+    return state.rule.window
+
+
 cdef inline void tick(State* state) noexcept nogil:
     """Count one row. Beyond the window the ticks grow, which makes old rows fade."""
-    cdef double clock = state.counters.clock, window = state.rule.window
+    cdef double clock = state.counters.clock, window = window_of(state)
     if clock <= window or window == 0:
         state.counters.clock = clock + 1
         return
@@ -28,11 +41,17 @@ cdef inline void tick(State* state) noexcept nogil:
 
 cdef inline void skip(State* state, double n_rows) noexcept nogil:
     """Count rows that would have changed no weight."""
-    cdef double window = state.rule.window, steady = min(n_rows, 1e15)
+    cdef double window = window_of(state), steady = min(n_rows, 1e15)
     if window:
         steady = min(steady, max(window - state.counters.clock, 0.0))
         shrink_sums(state, pow(1 + 1 / window, steady - n_rows))
     state.counters.clock += steady
+
+
+cdef inline void count_past_as(State* state, double n_rows) noexcept nogil:
+    """Let the time so far weigh as so many rows of one tick each, if it weighs more."""
+    if state.counters.clock > n_rows > 0:
+        shrink_past(state, n_rows / state.counters.clock)
 
 
 cdef inline void shrink_past(State* state, double factor) noexcept nogil:

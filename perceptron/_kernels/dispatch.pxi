@@ -4,43 +4,48 @@ The pointers passed here are NULL: their types choose among the compiled copies 
 """
 
 
+cdef Py_ssize_t run_task(
+    const Job* job, Visit* row, real* w, const value* x, const index* columns
+) noexcept nogil:
+    if job.task == MEASURE:
+        return measure(job, row, w, x, columns)
+    if job.task == TALLY:
+        return tally(job, row, x, columns)
+    if job.task == SETTLE:
+        return settle(job, <real*> job.out)
+    if job.task == TRAIN:
+        return train(job, row, w, x, columns)
+    if job.task == SCORE:
+        if index is Dense and job.matrix.step != 1:
+            return score_in_tiles(job, row, <real*> row.scores, x, columns)
+        return score(job, row, <real*> row.scores, x, columns)
+    visit(job, 0, row, x, columns)
+    row.damping = 1
+    update(job, row, 1, w, x, columns)
+    tick(job.state)
+    return job.stop
+
+
 cdef Py_ssize_t run_typed(
     const Job* job, real* _w, const value* x, const index* columns
 ) noexcept nogil:
-    cdef State* state = job.state
-    cdef Py_ssize_t result = job.stop, n, k = state.n_scores
-    cdef Merged row
-    cdef real* scores
-    cdef real* intercepts
-    if job.task == MEASURE or job.task == TALLY:
-        memset(&row, 0, sizeof(row))
-        if job.task == MEASURE:
-            result = measure(job, &row, <const real*> state.factors, x, columns)
-        else:
-            result = tally(job, &row, x, columns)
-        release(&row)
-        return result
-    if job.task == SETTLE:
-        return settle(job, <real*> job.out)
-
-    intercepts = <real*> malloc((5 * (k + SLACK) + TILE) * sizeof(real))  # and then the scores
-    if not intercepts:
+    """Run the task with its working space: on the stack, unless there are many classes."""
+    cdef real[1024] stack
+    cdef Py_ssize_t result, apart = job.state.n_scores + SLACK, size = 7 * apart + TILE
+    cdef real* space = <real*> malloc(size * sizeof(real)) if size > 1024 else &stack[0]
+    cdef Visit row
+    if not space:
         return OUT_OF_MEMORY
-    scores = intercepts + k + SLACK
-    memset(intercepts + k, 0, SLACK * sizeof(real))
-    if job.task == TRAIN:
-        result = train(job, scores, intercepts, x, columns)
-    elif job.task == SCORE and job.matrix.step != 1:
-        if index is Dense:
-            result = score_in_tiles(job, scores, intercepts, x, columns)
-    elif job.task == SCORE:
-        result = score(job, scores, intercepts, x, columns)
-    else:
-        n = locate(job.matrix, 0, &x, &columns)
-        update(state, intercepts, job.labels[0], 0, x, columns, n, 1)
-        tick(state)
-    free(intercepts)
-    return result
+    memset(&row, 0, sizeof(row))
+    memset(space + apart - SLACK, 0, SLACK * sizeof(real))
+    row.intercepts, row.other_scores, row.odds = space, space + apart, <float*> (space + 2 * apart)
+    row.scores = space + 3 * apart  # for four rows, or for a TILE of rows with one score
+    result = run_task(job, &row, <real*> job.state.w, x, columns)
+    free(row.buffer)
+    release(&row.merged)
+    if size > 1024:
+        free(space)
+    return OUT_OF_MEMORY if row.out_of_memory else result
 
 
 cdef Py_ssize_t run_layout(const Job* job, real* w, const value* x) noexcept nogil:

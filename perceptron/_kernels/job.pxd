@@ -1,6 +1,6 @@
 """What crosses between Python's objects and the kernels: plain structs that own nothing."""
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 
 
 cdef enum Storage:
@@ -24,6 +24,7 @@ cdef struct Matrix:
 
 
 cdef struct Rule:  # _model/rule.py describes the fields of these two
+    bint logistic  # its margin is None
     double margin
     double bias_step
     double bias_share
@@ -31,6 +32,15 @@ cdef struct Rule:  # _model/rule.py describes the fields of these two
     double window
     bint ticks_on_updates
     bint zero_is_negative
+    double rate
+    double floor
+    uint64_t seed
+    double scale
+    double recent
+    bint follows_drift
+    double band
+    bint absent_is_centre
+    bint multilabel
 
 
 cdef struct Counters:
@@ -38,6 +48,22 @@ cdef struct Counters:
     double rows
     double norms
     double sample_weights
+    double errors
+    double share
+    double share_variance
+    double tracked
+    double unit
+    double fit_rows
+
+
+cdef struct Moments:  # of one column in a stream; all but the first cover its current block
+    double count
+    double start  # `tracked` when the block began
+    double non_zeros
+    double origin  # the block's first value, so that 1e9 +- 1 keeps its digits
+    double total
+    double squares
+    double energy  # the sum of the squared values as they were scaled
 
 
 cdef struct State:  # _model/state.py describes the arrays
@@ -50,10 +76,12 @@ cdef struct State:  # _model/state.py describes the arrays
     double* bias
     double* bias_u
     double* born
-    const void* factors  # NULL without scaling
-    const int64_t* centred
-    const double* centres
+    double* shift
+    void* factors  # NULL if all are 1
+    double* centres  # NULL if all are 0
+    int64_t* centred  # the columns whose centre is not 0, rising
     Py_ssize_t n_centred
+    Moments* moments  # NULL unless the columns are scaled as the rows come
     Rule rule
     Counters counters
 
@@ -62,11 +90,21 @@ cdef enum:
     OUTLIER = 16  # a row is one if its squared norm is over so many times the scale
     SLACK = 32
     OUT_OF_MEMORY = -1
+    LANES = 8  # dense columns whose totals lie side by side
+
+
+cdef enum:  # a column's totals, over its non-zero values less their origin
+    COUNT
+    TOTAL
+    SQUARES
+    LOWEST
+    HIGHEST
+    N_TOTALS
 
 
 cdef enum Task:
     MEASURE  # check rows, and write their squared norms
-    TALLY  # add a power of the values to their columns' totals
+    TALLY  # check rows, and add their values to their columns' totals
     TRAIN  # the mistake loop
     UPDATE  # one update, whatever the score
     SCORE  # check rows, and write their scores or best classes
@@ -77,15 +115,16 @@ cdef enum Task:
 cdef struct Job:
     Task task
     State* state
-    const Matrix* matrix
+    Matrix* matrix
     Py_ssize_t start  # the job is rows start to stop, or order[start:stop]
     Py_ssize_t stop
     const int64_t* order
     const int32_t* labels
+    const int64_t* label_starts  # for several labels a row: where each row's begin
     const double* sample_weights
     double* norms
     double* totals
-    int power
+    const double* bounds
     void* out
     int32_t* best
     const void* sentences  # for TAG: see sentences.pxd

@@ -1,99 +1,91 @@
-"""Kernels that look at the data before training."""
-
-
-cdef inline double squared_norm(
-    const real* factors, const value* x, const index* columns, Py_ssize_t n
-) noexcept nogil:
-    """Of a row with distinct columns. It is 0 only for a row of zeros."""
-    cdef double[8] sums
-    cdef double total = 0
-    cdef Py_ssize_t block, i, at
-    for i in range(8):
-        sums[i] = 0
-    for block in range(n // 8):
-        for i in range(8):
-            at = 8 * block + i
-            sums[i] += <double> x[at] * x[at] * (factors[column(columns, at)] if factors else 1)
-    for at in range(n - n % 8, n):
-        total += <double> x[at] * x[at] * (factors[column(columns, at)] if factors else 1)
-    total += ((sums[0] + sums[4]) + (sums[2] + sums[6])) + (
-        (sums[1] + sums[5]) + (sums[3] + sums[7])
-    )
-    if total == 0:
-        for at in range(n):
-            if x[at] != 0:
-                return DBL_MIN
-    return total
-
-
-cdef inline bint merge(
-    Merged* row, const State* state, const value* x, const index* columns, Py_ssize_t n
-) noexcept nogil:
-    """Make `row` the given one less the model's centres. False if memory has run out."""
-    cdef Py_ssize_t i
-    if not begin(row, n + state.n_centred):
-        return False
-    if index is Dense:  # it stays dense, so its columns are not written
-        for i in range(n):
-            row.x[i] = x[i]
-        for i in range(state.n_centred):
-            row.x[state.centred[i]] -= state.centres[i]
-        row.n = n
-    else:
-        add(row, x, columns, n, 1)
-        add(row, state.centres, state.centred, state.n_centred, -1)
-    return True
+"""Kernels that look at the data before training. Each stops at a row that is not well formed."""
 
 
 cdef Py_ssize_t measure(
-    const Job* job, Merged* row, const real* factors, const value* x, const index* columns
+    const Job* job, Visit* row, const real* w, const value* x, const index* columns
 ) noexcept nogil:
-    """Write each row's squared norm, as standardised. Stops at a row that is not well formed."""
-    cdef const State* state = job.state
+    """Write each row's squared norm, as scaled, and find out whether any repeats a column."""
     cdef Py_ssize_t i, n
+    cdef bint distinct = not job.state.n_centred  # or else the rows' lengths do not tell
     for i in range(job.start, job.stop):
         n = locate_checked(job.matrix, i, &x, &columns)
         if n < 0:
             return i
-        if not factors and (job.matrix.distinct or rises(columns, n)):
-            job.norms[i] = squared_norm(<const real*> NULL, x, columns, n)
-        elif not merge(row, state, x, columns, n):
-            return OUT_OF_MEMORY
-        elif index is Dense:
-            job.norms[i] = squared_norm(factors, row.x, columns, n)
-        else:
-            job.norms[i] = squared_norm(factors, row.x, row.columns, row.n)
+        take(row, n, &x, &columns)
+        row.norm = -1
+        job.norms[i] = norm_of(job, row, w, x, columns)
+        distinct &= row.n == n
+    job.matrix.distinct |= distinct
     return job.stop
 
 
-cdef inline void tally_row(
-    double* totals, int power, const value* x, const index* columns, Py_ssize_t n
+cdef inline void tally_value(double* totals, Py_ssize_t apart, double d, bint kept) noexcept nogil:
+    """Without a branch, so that dense columns are vectorised."""
+    cdef bint first = totals[COUNT * apart] == 0
+    cdef double lowest = totals[LOWEST * apart], highest = totals[HIGHEST * apart]
+    totals[LOWEST * apart] = d if kept & (first | (d < lowest)) else lowest
+    totals[HIGHEST * apart] = d if kept & (first | (d > highest)) else highest
+    d = d if kept else 0
+    totals[COUNT * apart] += 1.0 if kept else 0.0
+    totals[TOTAL * apart] += d
+    totals[SQUARES * apart] += d * d
+
+
+cdef inline void tally_lanes(
+    const Job* job, Py_ssize_t first, const value* x, Py_ssize_t n
 ) noexcept nogil:
+    """Up to LANES neighbouring values of a dense row."""
+    cdef double* totals = job.totals + N_TOTALS * first
+    cdef double[LANES] d
     cdef Py_ssize_t i
-    if power == 0:
+    for i in range(LANES):
+        d[i] = x[first + i] if i < n else 0
+    if job.bounds:
         for i in range(n):
-            totals[column(columns, i)] += 1.0 if x[i] != 0 else 0.0
-    elif power == 1:
-        for i in range(n):
-            totals[column(columns, i)] += x[i]
+            tally_bounded(totals + i, LANES, job.bounds + 2 * (first + i), d[i])
     else:
-        for i in range(n):
-            totals[column(columns, i)] += <double> x[i] * x[i]
+        for i in range(LANES):
+            tally_value(totals + i, LANES, d[i], d[i] != 0)
+
+
+cdef inline void tally_bounded(
+    double* totals, Py_ssize_t apart, const double* bounds, double x
+) noexcept nogil:
+    """`bounds` are the column's origin, and the squared distance beyond which a value is wild."""
+    cdef double d = x - bounds[0]
+    tally_value(totals, apart, d, (x != 0) & (d * d <= bounds[1]))
 
 
 cdef Py_ssize_t tally(
-    const Job* job, Merged* row, const value* x, const index* columns
+    const Job* job, Visit* row, const value* x, const index* columns
 ) noexcept nogil:
-    """Add up, by column, a power of the non-zero values less the model's centres."""
-    cdef Py_ssize_t at, n
+    """Add the non-zero values to their columns' totals. A NaN or an infinity shows in those."""
+    cdef const double* bounds = job.bounds
+    cdef Py_ssize_t at, i, j, n
+    cdef bint distinct = True
     for at in range(job.start, job.stop):
-        n = locate(job.matrix, job.order[at], &x, &columns)
-        if job.state.n_centred == 0 and rises(columns, n):
-            tally_row(job.totals, job.power, x, columns, n)
-        elif not merge(row, job.state, x, columns, n):
-            return OUT_OF_MEMORY
+        n = locate_checked(job.matrix, at, &x, &columns)
+        if n < 0:
+            return at
+        if job.sample_weights and job.sample_weights[at] == 0:
+            distinct = False
         elif index is Dense:
-            tally_row(job.totals, job.power, row.x, columns, n)
+            fetch(<const char*> x + 4096, n * sizeof(value))
+            for i in range(n // LANES):
+                tally_lanes(job, LANES * i, x, LANES)
+            if n % LANES:
+                tally_lanes(job, n - n % LANES, x, n % LANES)
         else:
-            tally_row(job.totals, job.power, row.x, row.columns, row.n)
+            take(row, n, &x, &columns)
+            row.norm = -1
+            centre(job.state, job.matrix.distinct, row, x, columns)  # only to merge repeats
+            distinct &= row.n == n
+            x, columns = <const value*> row.x, <const index*> row.columns
+            for i in range(row.n):
+                j = columns[i]
+                if bounds:
+                    tally_bounded(job.totals + N_TOTALS * j, 1, bounds + 2 * j, x[i])
+                else:
+                    tally_value(job.totals + N_TOTALS * j, 1, x[i], x[i] != 0)
+    job.matrix.distinct |= distinct
     return job.stop

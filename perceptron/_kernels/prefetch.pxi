@@ -23,8 +23,10 @@ cdef inline void look_ahead(
     if at + 2 * AHEAD >= job.stop or matrix.n_values <= LARGE:
         return
     i = visited(job, at + 2 * AHEAD)
-    prefetch(job.labels + i)
-    prefetch(job.norms + i)
+    if not job.label_starts:
+        prefetch(job.labels + i)
+    if job.norms:
+        prefetch(job.norms + i)
     if job.sample_weights:
         prefetch(job.sample_weights + i)
     if index is not Dense:
@@ -48,6 +50,8 @@ cdef inline void fetch_weights(
             prefetch(w + column(columns, i))
             if u:
                 prefetch(u + column(columns, i))
+            if job.state.factors:
+                prefetch(<const real*> job.state.factors + column(columns, i))
 
 
 cdef inline void fetch_u(
@@ -59,5 +63,5 @@ cdef inline void fetch_u(
     if index is not Dense and u and is_wide(state) and (k > 1 or n > SHORT):
         for i in range(n):
             prefetch(u + column(columns, i) * k + gains)
-            if k > 1:
+            if loses >= 0:
                 prefetch(u + column(columns, i) * k + loses)

@@ -1,66 +1,118 @@
 """The learning rules: which rows are mistakes, and how large a step each gets."""
 
 
-cdef inline double mistake(
-    const State* state, real* scores, Py_ssize_t label, Py_ssize_t* rival
-) noexcept nogil:
-    """1 if the true class leads by no more than margin * scale, and otherwise 0."""
-    cdef double lead, needed = state.rule.margin * scale_of(state)
-    cdef real top
-    if state.n_scores == 1:
-        lead = (2 * label - 1) * scores[0]
-        return lead <= needed and not (state.rule.zero_is_negative and lead == 0 and label == 0)
-    lead, scores[label] = scores[label], -INFINITY
-    top = highest(scores, state.n_scores)
-    if not lead - top <= needed:
+cdef inline double mistake(State* state, Visit* row, real* scores) noexcept nogil:
+    """The row's step, or 0 for none. With more than two classes, it also finds the rival."""
+    cdef double lead = (2 * row.label - 1) * scores[0]
+    cdef real top = 0
+    if state.n_scores > 1:
+        lead, scores[row.label] = scores[row.label], -INFINITY
+        top = highest(scores, state.n_scores)
+        lead -= top
+    if state.rule.logistic:
+        return logistic_step(state, row, scores, top, lead)
+    if not lead <= state.rule.margin * scale_of(state):
         return 0
-    rival[0] = first_with(top, scores, state.n_scores)
-    return 1
+    if state.n_scores > 1:
+        row.rival = first_with(top, scores, state.n_scores)
+    elif state.rule.zero_is_negative and lead == 0 and row.label == 0:
+        return 0
+    return row.weight
 
 
-cdef inline double scale_of(const State* state) noexcept nogil:
-    """The mean squared norm of the rows so far."""
-    return state.counters.norms / max(state.counters.rows, 1.0)
-
-
-cdef inline double relative_weight(const State* state, double weight) noexcept nogil:
-    """A row's weight over the mean weight so far. The first case saves two divisions."""
-    if weight == 1 and state.counters.sample_weights == state.counters.rows:
-        return 1
-    return weight / (state.counters.sample_weights / state.counters.rows)
-
-
-cdef inline double track_scale(
-    State* state, double norm, double weight, real* intercepts
+cdef inline double logistic_step(
+    State* state, Visit* row, const real* scores, real top, double lead
 ) noexcept nogil:
-    """Count a row, and return the damping of its step: 1, but for an outlier."""
-    cdef double scale = scale_of(state), damping = 1
-    if norm > OUTLIER * scale and scale > 0 and state.rule.margin > 0:
-        damping, norm = sqrt(OUTLIER * scale / norm), OUTLIER * scale
-    elif first_row_was_outlier(state, norm, scale):
-        shrink_start(state, intercepts, max(OUTLIER * norm / scale, 1e-24))
-    state.counters.rows += 1
-    state.counters.norms += norm
-    state.counters.sample_weights += weight
-    return damping
+    """The step is the chance that a guess drawn from the scores, read as logits, is wrong.
+
+    Small steps are made larger and rarer, which leaves their mean that of logistic regression.
+    """
+    cdef uint64_t bits = draw(state.rule.seed, <uint64_t> <int64_t> state.counters.rows)
+    cdef double gate = state.rule.floor * fraction(bits), rivals = 1, error
+    cdef double odds = exponential(-lead)  # of the best rival against the true class
+    cdef Py_ssize_t k = state.n_scores
+    if k > 1 and row.weight * odds * (k - 1) > gate:  # or else no sum could pass the gate
+        rivals = odds_of(scores, k, top, row.odds)
+    error = row.weight * rivals * odds / (1 + rivals * odds)
+    state.counters.errors += error
+    if error <= gate:
+        return 0
+    if k > 1:
+        row.rival = drawn_rival(row.odds, k, row.label, rivals * fraction(bits >> 32))
+    return state.rule.rate * max(error, state.rule.floor)
 
 
-cdef inline bint first_row_was_outlier(
-    const State* state, double norm, double scale
+cdef inline Py_ssize_t drawn_rival(
+    const float* odds, Py_ssize_t k, Py_ssize_t label, double point
 ) noexcept nogil:
-    """The first row has no scale to be judged by, so the next three judge it."""
-    return state.counters.rows < 4 and 0 < 64 * OUTLIER * norm < scale and state.rule.margin > 0
+    """The class in whose share of the odds the point lies."""
+    cdef Py_ssize_t c, last = k - 1 - (label == k - 1)
+    for c in range(last):
+        point -= odds[c]
+        if point < 0 and c != label:
+            return c
+    return last
 
 
-cdef void shrink_start(State* state, real* intercepts, double share) noexcept nogil:
-    """Shrink the scale, and what was learned under it. Too small a scale regrows in 200 rows."""
-    cdef Py_ssize_t i
-    for i in range(state.n_features * state.stride):
-        (<real*> state.w)[i] *= <real> sqrt(share)
-        if state.u:
-            (<real*> state.u)[i] *= <real> sqrt(share)
-    for i in range(state.n_scores):
-        state.bias[i] *= share
-        state.bias_u[i] *= share
-    state.counters.norms *= share
-    find_intercepts(state, <const real*> NULL, intercepts)
+cdef inline bint mistaken_labels(const Job* job, Visit* row, real* scores) noexcept nogil:
+    """For several labels a row: replace each score by its label's step, and say if there is any.
+
+    Most labels are rare, so under a margin one that the row has needs more, and gets more.
+    """
+    cdef State* state = job.state
+    cdef real* signs = <real*> row.other_scores
+    cdef Py_ssize_t c, k = state.n_scores
+    cdef double error, margin = state.rule.margin * scale_of(state)
+    cdef uint64_t bits = draw(state.rule.seed, <uint64_t> <int64_t> state.counters.rows)
+    cdef real needed = <real> (1.5 * margin), allowed = <real> (-0.5 * margin)
+    cdef int found = 0
+    for c in range(k):
+        signs[c] = -1
+    for c in range(job.label_starts[row.number], job.label_starts[row.number + 1]):
+        signs[job.labels[c]] = 1
+    if state.rule.logistic:
+        for c in range(k):
+            row.odds[c] = 1 / (1 + exponential(signs[c] * scores[c]))
+        for c in range(k):
+            error = row.odds[c]
+            state.counters.errors += row.weight * error
+            if error <= state.rule.floor * fraction(bits + 0x9E3779B9ULL * c):
+                scores[c] = 0
+            else:
+                scores[c] = <real> (signs[c] * state.rule.rate * max(error, state.rule.floor))
+    else:
+        for c in range(k):
+            scores[c] = 2 * (scores[c] <= needed) if signs[c] > 0 else -(scores[c] >= allowed)
+    for c in range(k):
+        found |= scores[c] != 0
+    return found
+
+
+cdef inline void track_trust(
+    State* state, Visit* row, const real* scores, const value* x, const index* columns
+) noexcept nogil:
+    """Move `share`, from the average (0) to the last weights (1), down the log-loss's gradient."""
+    cdef real* logits = <real*> row.other_scores
+    cdef real* gaps = <real*> row.intercepts
+    cdef Py_ssize_t c, k = state.n_scores
+    cdef double total, gradient = 0, share = state.counters.share
+    for c in range(k):
+        gaps[c] = <real> state.bias_u[c]
+    x, columns = <const value*> row.x, <const index*> row.columns
+    score_row(<const real*> state.u, state.stride, k, gaps, x, columns, row.n, logits)
+    for c in range(k):
+        gaps[c] = <real> (scores[c] - average(state, scores[c], logits[c], c))
+        logits[c] = <real> (scores[c] - (1 - share) * gaps[c])
+    if k == 1:
+        gradient = (1 / (1 + <double> exponential(-logits[0])) - row.label) * gaps[0]
+    else:
+        total = odds_of(logits, k, highest(logits, k), row.odds)
+        for c in range(k):
+            gradient += row.odds[c] / total * gaps[c]
+        gradient -= gaps[row.label]
+    if not -INFINITY < gradient < INFINITY:
+        return
+    gradient = max(min(row.weight * gradient, 10.0), -10.0)  # so that an outlier is soon forgotten
+    state.counters.share_variance += 0.01 * (gradient * gradient - state.counters.share_variance)
+    share -= 0.003 * gradient / sqrt(state.counters.share_variance + 1e-12)
+    state.counters.share = max(min(share, 1.0), 0.0)

@@ -9,30 +9,35 @@ cdef inline void settle_feature(
     cdef Py_ssize_t c
     if state.u:
         for c in range(k):
-            out[c] = <real> average(state, w[c], (<const real*> state.u)[j * stride + c], c)
+            out[c] = <real> settled(state, w[c], (<const real*> state.u)[j * stride + c], c)
     else:
         for c in range(k):
             out[c] = w[c]
 
 
-cdef inline real intercept(const State* state, const real* u, Py_ssize_t c) noexcept nogil:
-    """Class c's intercept on uncentred columns: the averaged one, if `u` is given.
+cdef inline double uncentred(
+    const State* state, double bias, const real* u, Py_ssize_t c
+) noexcept nogil:
+    """Class c's bias for rows that are not centred: with the settled weights, if `u` is given.
 
     It is derived from the weights as rounded, or a column of 1000 +- 1 would magnify their error.
     """
     cdef const real* w = <const real*> state.w
-    cdef double total = average(state, state.bias[c], state.bias_u[c], c) if u else state.bias[c]
-    cdef Py_ssize_t i, at
+    cdef Py_ssize_t i, j, at
     for i in range(state.n_centred):
-        at = state.centred[i] * state.stride + c
-        total -= state.centres[i] * (<real> average(state, w[at], u[at], c) if u else w[at])
-    return <real> total
+        j = state.centred[i]
+        at = j * state.stride + c
+        bias -= state.centres[j] * (<real> settled(state, w[at], u[at], c) if u else w[at])
+    return bias
 
 
-cdef inline void find_intercepts(const State* state, const real* u, real* out) noexcept nogil:
-    cdef Py_ssize_t c
-    for c in range(state.n_scores):
-        out[c] = intercept(state, u, c)
+cdef inline real intercept(
+    const State* state, const real* u, Py_ssize_t c, bint on_centred_rows
+) noexcept nogil:
+    """The intercept with which class c predicts."""
+    cdef double bias = settled(state, state.bias[c], state.bias_u[c], c) if u else state.bias[c]
+    bias += state.shift[c]
+    return <real> (bias if on_centred_rows else uncentred(state, bias, u, c))
 
 
 cdef Py_ssize_t settle(const Job* job, real* out) noexcept nogil:
@@ -46,7 +51,7 @@ cdef Py_ssize_t settle(const Job* job, real* out) noexcept nogil:
         for j in range(state.n_features):
             settle_feature(&state, j, state.stride, k, out + j * k)
     for j in range(k):
-        job.totals[j] = intercept(&state, <const real*> state.u, j)
+        job.totals[j] = intercept(&state, <const real*> state.u, j, False)
     return job.stop
 
 
@@ -73,7 +78,7 @@ cdef bint score_unsettled(
 
 
 cdef Py_ssize_t score(
-    const Job* job, real* scratch, real* intercepts, const value* x, const index* columns
+    const Job* job, Visit* row, real* scratch, const value* x, const index* columns
 ) noexcept nogil:
     """Write each row's scores or best class. Stops at a row that is malformed or not finite."""
     cdef const State* state = job.state
@@ -81,9 +86,11 @@ cdef Py_ssize_t score(
     cdef Py_ssize_t i, c, n, batch, apart, k = state.n_scores, at = job.start
     cdef bint ready = not state.u and state.stride == k
     cdef bint by_four = sizeof(index) == sizeof(Dense) and ready and k > 16 and not job.order
+    cdef real* intercepts = <real*> row.intercepts
     cdef real* scores
     cdef int finite
-    find_intercepts(state, <const real*> state.u, intercepts)
+    for c in range(k):
+        intercepts[c] = intercept(state, <const real*> state.u, c, state.rule.absent_is_centre)
     while at < job.stop:
         n = locate_checked(job.matrix, visited(job, at), &x, &columns)
         if n < 0:
@@ -91,6 +98,10 @@ cdef Py_ssize_t score(
         if index is not Dense and job.stop - at > AHEAD:
             fetch(<const char*> x + 4096, n * sizeof(value))
             fetch(<const char*> columns + 2048, n * sizeof(index))
+        if state.rule.absent_is_centre and state.n_centred:
+            take(row, n, &x, &columns)
+            centre(state, job.matrix.distinct, row, x, columns)
+            x, columns, n = <const value*> row.x, <const index*> row.columns, row.n
         batch, apart = 1, k + SLACK
         if job.matrix.step != 1:
             batch, apart = min(job.stop - at, <Py_ssize_t> TILE), 1
@@ -120,11 +131,11 @@ cdef Py_ssize_t score(
 
 
 cdef Py_ssize_t score_in_tiles(
-    const Job* job, real* scratch, real* intercepts, const value* x, const index* columns
+    const Job* job, Visit* row, real* scratch, const value* x, const index* columns
 ) noexcept nogil:
     """`score` for dense rows whose values lie apart, as in Fortran order, without a whole copy."""
     if job.state.n_scores == 1 and job.matrix.stride == 1 and not job.state.u:
-        return score(job, scratch, intercepts, x, columns)  # which can go down the columns
+        return score(job, row, scratch, x, columns)  # which can go down the columns
     cdef Matrix tile = job.matrix[0]
     cdef Job part = job[0]
     cdef Py_ssize_t at = job.start, reached = 0
@@ -141,7 +152,7 @@ cdef Py_ssize_t score_in_tiles(
         else:
             part.out = <real*> job.out + at * job.state.n_scores
         copy_rows(job.matrix, at, at + part.stop, values)
-        reached = score(&part, scratch, intercepts, x, columns)
+        reached = score(&part, row, scratch, x, columns)
         at += reached
     free(values)
     return OUT_OF_MEMORY if reached == OUT_OF_MEMORY else at

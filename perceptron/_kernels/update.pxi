@@ -2,38 +2,50 @@
 
 
 cdef inline void update(
-    State* state, real* intercepts, Py_ssize_t label, Py_ssize_t rival,
-    const value* x, const index* columns, Py_ssize_t n, double step,
+    const Job* job, Visit* row, double step, real* w, const value* x, const index* columns
 ) noexcept nogil:
-    """Add step * x, as scaled, to the true class, and take it from the rival.
+    """Add the row, as scaled, to the true class, and take it from the rival.
 
-    Two classes share one score, which speaks for the second.
+    Two classes share one score, which speaks for the second. With several labels a row, each has
+    its own step, in place of its score.
     """
-    cdef real* w = <real*> state.w
-    cdef real* u = <real*> state.u
-    cdef const real* factors = <const real*> state.factors
-    cdef real clock = <real> state.counters.clock
-    cdef double bias_step = state.rule.bias_step + state.rule.bias_share * scale_of(state)
-    if state.n_scores == 1:
-        step, label = step * (2 * label - 1), 0
-    fetch_u(state, u, label, rival, columns, n)
-    if state.n_scores == 1:  # as a constant, so that a dense update is vectorised
-        scatter(w, u, 1, 0, 0, factors, x, columns, n, <real> step, clock)
+    cdef State* state = job.state
+    cdef const real* steps = <const real*> row.scores
+    cdef double scale = scale_of(state)
+    cdef double bias_step = state.rule.bias_step + state.rule.bias_share * scale
+    cdef Py_ssize_t c
+    if state.rule.scale:
+        row.damping = damping_of(state, norm_of(job, row, w, x, columns))
+    step *= row.damping
+    if state.rule.logistic:  # so that the row's own score moves by about the step
+        if scale:
+            step /= scale
+        else:  # no row has had a value yet
+            bias_step = state.rule.bias_share or <double> (state.rule.bias_step > 0)
+    if state.n_scores == 1:  # as constants, so that a dense update is vectorised
+        move(state, row, 1, 0, -1, step * (2 * row.label - 1), bias_step, w, x, columns)
+    elif not state.rule.multilabel:
+        move(state, row, state.stride, row.label, row.rival, step, bias_step, w, x, columns)
     else:
-        scatter(w, u, state.stride, label, rival, factors, x, columns, n, <real> step, clock)
-    if state.n_centred:
-        scatter(
-            w, u, state.stride, label, rival, factors,
-            state.centres, state.centred, state.n_centred, <real> -step, clock,
-        )
-    move_bias(state, intercepts, label, step * bias_step)
-    if state.n_scores > 1:
-        move_bias(state, intercepts, rival, -step * bias_step)
+        for c in range(state.n_scores):
+            if steps[c]:
+                move(state, row, state.stride, c, -1, step * steps[c], bias_step, w, x, columns)
 
 
-cdef inline void move_bias(
-    State* state, real* intercepts, Py_ssize_t c, double step
+cdef inline void move(
+    State* state, const Visit* row, Py_ssize_t stride, Py_ssize_t gains, Py_ssize_t loses,
+    double step, double bias_step, real* w, const value* x, const index* columns,
 ) noexcept nogil:
-    state.bias[c] += step
-    state.bias_u[c] += state.counters.clock * step
-    intercepts[c] = intercept(state, <const real*> NULL, c)
+    cdef real* u = <real*> state.u
+    cdef double clock = state.counters.clock
+    x, columns = <const value*> row.x, <const index*> row.columns
+    fetch_u(state, u, gains, loses, columns, row.n)
+    scatter(
+        w, u, stride, gains, loses, <const real*> state.factors, x, columns, row.n,
+        <real> step, <real> clock,
+    )
+    state.bias[gains] += step * bias_step
+    state.bias_u[gains] += clock * (step * bias_step)
+    if loses >= 0:
+        state.bias[loses] -= step * bias_step
+        state.bias_u[loses] -= clock * (step * bias_step)

@@ -1,5 +1,6 @@
 """From scores to answers. Each kind of target has a head, which owns its decoding and its link."""
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,8 @@ class Calibration(NamedTuple):
     offsets: Floats
 
 
-class Head(NamedTuple):
+@dataclass(frozen=True)
+class Head:
     """One label a row. Up to two classes share a flat array of scores, and more have a matrix."""
 
     n_classes: int
@@ -36,11 +38,37 @@ class Head(NamedTuple):
         """A probability for each row and class."""
         return np.ascontiguousarray(softmax(self._logits(scores))[0].T)
 
+    def log_probabilities(self, scores: NDArray[Any]) -> Floats:
+        """Their logarithms, which stay finite where a probability rounds to 0."""
+        logits = self._logits(scores)
+        return np.ascontiguousarray((logits - softmax(logits)[1]).T)
+
+    def top(self, scores: NDArray[Any], k: int) -> tuple[NDArray[np.intp], NDArray[Any]]:
+        """Each row's k best class numbers, with their probabilities or else their scores."""
+        table = np.stack([-scores, scores], 1)[:, : self.n_classes] if scores.ndim == 1 else scores
+        best = np.argsort(-table, axis=1, kind="stable")[:, :k]
+        shown = self.probabilities(scores) if self.has_probabilities else table
+        return best, np.take_along_axis(shown, best, axis=1)
+
     def _logits(self, scores: NDArray[Any]) -> Floats:
         if self.calibration is None:
             raise not_fitted("this model was fitted without probability=True: fit it again")
         slope, offsets = self.calibration
         return slope * by_class(scores)[: self.n_classes] + offsets[: self.n_classes, None]
+
+
+class MultilabelHead(Head):
+    """Several labels a row. Each has its own score, and its own probability."""
+
+    def best(self, scores: NDArray[Any]) -> NDArray[Any]:
+        """Whether each row has each label."""
+        return scores > 0
+
+    def probabilities(self, scores: NDArray[Any]) -> Floats:
+        return np.exp(self.log_probabilities(scores))
+
+    def log_probabilities(self, scores: NDArray[Any]) -> Floats:
+        return np.ascontiguousarray(-np.logaddexp(0, -self._logits(scores)).T)
 
 
 def by_class(scores: NDArray[Any]) -> Floats:

@@ -12,10 +12,11 @@ def from_version_1(state: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any
     if "biases" not in arrays:
         return state, arrays
     counters = stored_floats(arrays, "counters", (4,)).tolist()
+    bias, bias_u, born = arrays["biases"]
     names = ("clock", "rows", "norms", "sample_weights")
     return (
         {**state, "counters": dict(zip(names, counters, strict=True))},
-        {**arrays, **dict(zip(("bias", "bias_u", "born"), arrays["biases"], strict=True))},
+        {**arrays, "bias": bias, "bias_u": bias_u, "born": born, "shift": 0 * born},
     )
 
 

@@ -19,7 +19,7 @@ def scores(
 ) -> NDArray[Any]:
     """The scores of all rows or of the chosen ones: a column for each class, if over two."""
     n_rows = len(rows if chosen is None else chosen)
-    shape = (n_rows, weights.n_classes) if weights.n_classes > 2 else (n_rows,)
+    shape = (n_rows, weights.n_scores) if weights.n_scores > 1 else (n_rows,)
     return _fill(np.empty(shape, weights.dtype), weights, rows, n_jobs, chosen)
 
 
@@ -27,6 +27,11 @@ def best_classes(weights: Weights, rows: Rows, n_jobs: int | None = None) -> Cod
     """Each row's best class, without ever holding all the scores."""
     best = _fill(np.empty(len(rows), np.int32), weights, rows, n_jobs, None)
     return best if weights.n_classes > 1 else np.zeros_like(best)
+
+
+def worth_settling(weights: Weights, rows: Rows) -> bool:
+    """Whether settling all features costs less than settling each row's. The bits are the same."""
+    return 4 * rows.n_values >= weights.n_features
 
 
 def rows_for(work: int, weights: Weights, rows: Rows) -> int:
@@ -42,8 +47,8 @@ def _fill(
     chosen: NDArray[np.int64] | None,
 ) -> NDArray[Any]:
     n_rows, threads = len(out), thread_count(n_jobs)
-    if weights.rule.average and 4 * rows.n_values >= weights.n_features:
-        weights.settled()  # cheaper by now than settling each row's features; the bits are the same
+    if weights.rule.average and worth_settling(weights, rows):
+        weights.settled()
     if n_rows == 1:
         weights.write_scores(rows, chosen, out, 0, 1)
         return out

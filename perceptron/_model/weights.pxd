@@ -3,7 +3,7 @@ cimport numpy as cnp
 from libc.stdint cimport int32_t
 
 from perceptron._data.rows cimport Rows
-from perceptron._kernels.job cimport Job, Matrix, State, Task
+from perceptron._kernels.job cimport Job, State, Task
 
 
 @cython.final
@@ -12,9 +12,9 @@ cdef class Weights:
     cdef int type_number
     cdef Weights frozen
     cdef readonly Py_ssize_t n_features, n_classes
-    cdef readonly object dtype, scaling
+    cdef readonly object dtype
     cdef readonly dict arrays
-    cdef object current_rule
+    cdef object current_rule, scaling_arrays
 
     cdef Job job(self, Task task, Rows rows, Py_ssize_t start, Py_ssize_t stop) except *
     cdef int run_scores(self, Job* job, Rows rows) except -1
@@ -22,9 +22,3 @@ cdef class Weights:
     cpdef learn_one(self, x, int32_t label, double weight, bint forced=*)
     cpdef Py_ssize_t best_one(self, x) except -1
     cpdef score_one(self, x)
-
-
-cdef Job job_for(
-    Task task, State* state, const Matrix* matrix, Py_ssize_t start, Py_ssize_t stop
-) noexcept nogil
-cdef void* data(cnp.ndarray array, int type_number, Py_ssize_t size) except? NULL

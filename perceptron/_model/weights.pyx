@@ -5,54 +5,21 @@ import numpy as np
 cimport cython
 cimport numpy as cnp
 from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memset
 
 from perceptron._data.convert cimport as_values
 from perceptron._kernels.builds cimport run
-from perceptron._kernels.clock cimport average, skip
+from perceptron._kernels.clock cimport average, count_past_as, settled, skip
+from perceptron._model.jobs cimport bind_scaling, data, job_for, measure, state_for
 from perceptron._kernels.job cimport (
-    MEASURE, OUTLIER, SCORE, SETTLE, SLACK, TALLY, TRAIN, UPDATE, Job, Matrix, State, Task,
+    SCORE, SETTLE, SLACK, TRAIN, UPDATE, Job, Matrix, Moments, State, Task,
 )
 from perceptron._data.rows cimport Rows, one_row
 
-from perceptron._model.rule import Counters, Rule
+from perceptron._model.rule import Counters, Rule, Scaling
 
 cnp.import_array()
 
 cdef Matrix NO_ROWS
-
-# Squared norms beyond these, or below their inverses, could overflow or vanish in training.
-cdef double LARGEST_SINGLE = 1e26, LARGEST_DOUBLE = 1e200
-
-
-def outlier_above(double scale):
-    """The squared norm beyond which a row is an outlier."""
-    return OUTLIER * scale
-
-
-def largest_norm(dtype):
-    """The limit on a row's squared norm in this precision."""
-    return LARGEST_SINGLE if dtype == np.float32 else LARGEST_DOUBLE
-
-
-cpdef aligned(item):
-    """An array, or a named tuple with arrays, as kernels read it. Unpickling can misalign them."""
-    if isinstance(item, tuple):
-        return item._make([aligned(field) for field in item])
-    return item.copy() if isinstance(item, np.ndarray) and not item.flags.aligned else item
-
-
-cdef void* data(cnp.ndarray array, int type_number, Py_ssize_t size) except? NULL:
-    """The memory of an array that must be contiguous and of this type and size, or NULL."""
-    if array is None:
-        return NULL
-    if not (
-        cnp.PyArray_EquivTypenums(cnp.PyArray_TYPE(array), type_number)
-        and cnp.PyArray_ISCARRAY_RO(array)
-        and cnp.PyArray_SIZE(array) == size
-    ):
-        raise ValueError(f"an array of {array.size} {array.dtype} values does not fit the model")
-    return cnp.PyArray_DATA(array)
 
 
 cdef void* allocate(Weights weights, str name, int type_number, tuple shape) except NULL:
@@ -63,15 +30,6 @@ cdef void* allocate(Weights weights, str name, int type_number, tuple shape) exc
     start = (64 - <size_t> cnp.PyArray_DATA(memory) % 64) // cnp.PyArray_ITEMSIZE(memory)
     weights.arrays[name] = memory[start:start + size].reshape(shape)
     return cnp.PyArray_DATA(weights.arrays[name])
-
-
-cdef Job job_for(
-    Task task, State* state, const Matrix* matrix, Py_ssize_t start, Py_ssize_t stop
-) noexcept nogil:
-    cdef Job job
-    memset(&job, 0, sizeof(job))
-    job.task, job.state, job.matrix, job.start, job.stop = task, state, matrix, start, stop
-    return job
 
 
 @cython.final
@@ -85,26 +43,44 @@ cdef class Weights:
         self, Py_ssize_t n_features, Py_ssize_t n_classes, dtype, rule, scaling=None,
         Py_ssize_t stride=0,
     ):
-        cdef Py_ssize_t k = n_classes if n_classes > 2 else 1
+        cdef Py_ssize_t k = n_classes if n_classes > 2 or rule.multilabel else 1
         cdef State* state = &self.state
         self.n_features, self.n_classes, self.dtype = n_features, n_classes, np.dtype(dtype)
         state.n_features, state.n_scores, state.single = n_features, k, self.dtype == np.float32
         state.stride = stride = max(stride, k) if k > 1 else 1
-        state.rule, self.current_rule = rule._asdict(), rule
+        state.counters.unit = 1
         self.type_number = cnp.NPY_FLOAT32 if state.single else cnp.NPY_FLOAT64
-        self.scaling, self.arrays = aligned(scaling), {}
+        self.arrays = {}
         state.w = allocate(self, "w", self.type_number, (n_features, stride))
         if rule.average:
             state.u = allocate(self, "u", self.type_number, (n_features, stride))
         state.bias = <double*> allocate(self, "bias", cnp.NPY_FLOAT64, (stride,))
         state.bias_u = <double*> allocate(self, "bias_u", cnp.NPY_FLOAT64, (stride,))
         state.born = <double*> allocate(self, "born", cnp.NPY_FLOAT64, (stride,))
-        if scaling is not None:
-            bind_scaling(state, self.scaling)
+        state.shift = <double*> allocate(self, "shift", cnp.NPY_FLOAT64, (stride,))
+        if rule.band:
+            shape = n_features, sizeof(Moments) // 8
+            state.moments = <Moments*> allocate(self, "moments", cnp.NPY_FLOAT64, shape)
+        self.scaling_arrays = bind_scaling(state, scaling, rule.band)
+        self.current_rule = rule
+        self.rule = rule
 
     def __getitem__(self, name):
         """An array, without its room for more classes."""
-        return self.arrays[name][..., :self.state.n_scores]
+        array = self.arrays[name]
+        return array if name == "moments" else array[..., :self.state.n_scores]
+
+    @property
+    def n_scores(self):
+        return self.state.n_scores
+
+    @property
+    def scaling(self):
+        if self.scaling_arrays is None:
+            return None
+        factors, centred, centres = self.scaling_arrays
+        centred = centred[:self.state.n_centred].copy()
+        return Scaling(factors, centred, centres[centred])
 
     @property
     def rule(self):
@@ -114,7 +90,13 @@ cdef class Weights:
     def rule(self, rule):
         if rule.average != self.current_rule.average:
             raise ValueError("average cannot change once training has begun: start a new model")
-        self.state.rule, self.current_rule = rule._asdict(), rule
+        if rule.follows_drift and (rule.scale or not rule.average or rule.multilabel) or (
+            rule.multilabel != self.current_rule.multilabel or rule.band and rule.scale
+        ):
+            raise ValueError(f"the rule does not fit the weights: {rule}")
+        logistic = rule.margin is None
+        self.state.rule = dict(zip(rule._fields, rule), margin=rule.margin or 0, logistic=logistic)
+        self.current_rule = rule
 
     @property
     def counters(self):
@@ -123,6 +105,11 @@ cdef class Weights:
     @counters.setter
     def counters(self, counters):
         self.state.counters, self.frozen = counters._asdict(), None
+
+    @property
+    def errors(self):
+        """`counters.errors`, for a fraction of the cost."""
+        return self.state.counters.errors
 
     def skip_rows(self, double n_rows):
         """Let the average count rows that would have changed nothing."""
@@ -142,38 +129,60 @@ cdef class Weights:
         self["bias_u"][:] = self.state.counters.clock * (self["bias"] - bias)
         self.frozen = None
 
-    def shift_intercept(self, double amount):
-        """Add to the first score of every row, averaged or not."""
-        self.state.bias[0] += amount
+    def count_past_as(self, double n_rows):
+        """Let the average so far weigh no more than so many of the rows to come."""
+        count_past_as(&self.state, n_rows)
+        self.frozen = None
+
+    def add_class(self):
+        """Give one more class a score, in place, or return False if there is no room for it."""
+        if not 2 < self.n_classes < self.state.stride:
+            return False
+        self.state.born[self.n_classes] = self.state.counters.clock
+        self.n_classes = self.state.n_scores = self.n_classes + 1
+        self.frozen = None
+        return True
+
+    def set_shift(self, shift):
+        """Add these to the scores that predict. Training does not see them."""
+        self["shift"][:] = shift
         self.frozen = None
 
     cdef Job job(self, Task task, Rows rows, Py_ssize_t start, Py_ssize_t stop) except *:
         if not 0 <= start <= stop <= rows.n_rows or rows.matrix.n_features > self.n_features or (
-            self.state.factors and rows.matrix.n_features != self.n_features
+            self.scaling_arrays is not None and not self.state.moments
+            and rows.matrix.n_features != self.n_features
         ):
             raise ValueError("the rows do not fit the model")
         return job_for(task, &self.state, &rows.matrix, start, stop)
 
     def measure(self, Rows rows not None):
-        """Check the rows, and return their squared norms as this model's updates see them."""
-        self.job(MEASURE, rows, 0, 0)
-        return measure_all(&self.state, rows, None)
+        """Check the rows, and return the squared norms that `train` takes, if they can be known."""
+        self.job(TRAIN, rows, 0, 0)
+        norms = np.empty(rows.n_rows)
+        measure(&self.state, rows, <double*> cnp.PyArray_DATA(norms))
+        return None if self.state.moments else norms
 
     def train(
-        self, Rows rows not None, cnp.ndarray labels not None, cnp.ndarray sample_weights,
-        cnp.ndarray norms not None, cnp.ndarray order, Py_ssize_t start, Py_ssize_t stop,
+        self, Rows rows not None, labels, cnp.ndarray sample_weights, cnp.ndarray norms,
+        cnp.ndarray order, Py_ssize_t start, Py_ssize_t stop,
     ):
         """Visit rows `order[start:stop]`, and return the number of updates.
 
-        The rows must have been measured; labels and order are trusted to be in range.
+        The rows must have been checked; labels and order are trusted to be in range.
         """
         cdef Job job = self.job(TRAIN, rows, start, stop)
+        cdef Py_ssize_t n_labels = rows.n_rows
         if not rows.checked:
-            raise ValueError("the rows have not been measured")
+            raise ValueError("the rows have not been checked")
+        if self.state.rule.multilabel:
+            job.label_starts = <int64_t*> data(labels.starts, cnp.NPY_INT64, rows.n_rows + 1)
+            n_labels, labels = job.label_starts[rows.n_rows], labels.codes
+        job.labels = <int32_t*> data(labels, cnp.NPY_INT32, n_labels)
         job.norms = <double*> data(norms, cnp.NPY_FLOAT64, rows.n_rows)
-        job.labels = <int32_t*> data(labels, cnp.NPY_INT32, rows.n_rows)
         job.sample_weights = <double*> data(sample_weights, cnp.NPY_FLOAT64, rows.n_rows)
-        job.order = <int64_t*> data(order, cnp.NPY_INT64, rows.n_rows)
+        if order is not None:
+            job.order = <int64_t*> data(order, cnp.NPY_INT64, max(len(order), stop))
         try:
             return run(&job, stop - start == 1)
         finally:
@@ -184,16 +193,26 @@ cdef class Weights:
         cdef Rows row = one_row(x, self.n_features)
         cdef Job job = self.job(UPDATE if forced else TRAIN, row, 0, 1)
         cdef double norm
-        if not 0 <= label < max(self.n_classes, 2):
+        if not 0 <= label < max(self.n_classes, 2) or self.state.rule.multilabel:
             raise ValueError(f"the model has no class {label}")
         measure(&self.state, row, &norm)
-        job.norms, job.labels, job.sample_weights = &norm, &label, &weight
+        job.norms = NULL if self.state.moments else &norm
+        job.labels, job.sample_weights = &label, &weight
         self.frozen = None
         run(&job, True)
 
+    def settled_feature(self, Py_ssize_t j):
+        """One feature's weights as they predict, at the cost of that feature alone."""
+        w = self["w"][j].tolist()
+        if not self.state.u:
+            return w
+        return [settled(&self.state, w[c], u, c) for c, u in enumerate(self["u"][j].tolist())]
+
     def settled_copy(self):
         """Weights that predict as these do, and hold nothing else: no average, no scaling."""
-        cdef Weights out = Weights(self.n_features, self.n_classes, self.dtype, Rule())
+        cdef Weights out = Weights(
+            self.n_features, self.n_classes, self.dtype, Rule(multilabel=self.state.rule.multilabel)
+        )
         cdef Job job = job_for(SETTLE, &self.state, &NO_ROWS, 0, 0)
         job.out, job.totals = out.state.w, out.state.bias
         run(&job, True)
@@ -211,7 +230,7 @@ cdef class Weights:
 
     cdef int run_scores(self, Job* job, Rows rows) except -1:
         cdef Weights frozen = self.frozen  # kept alive while another thread trains
-        if frozen is not None:
+        if frozen is not None and not self.state.rule.absent_is_centre:
             job.state = &frozen.state
         cdef Py_ssize_t reached = run(job, job.stop - job.start == 1)
         if reached < job.stop:
@@ -261,73 +280,6 @@ cdef class Weights:
         return dot(self.arrays["w"], 0, x)
 
 
-cdef int bind_scaling(State* state, scaling) except -1:
-    factors, centred, centres = scaling
-    if len(centred) and not 0 <= centred.min() <= centred.max() < state.n_features:
-        raise ValueError("a centred column lies outside the model")
-    state.factors = data(
-        factors, cnp.NPY_FLOAT32 if state.single else cnp.NPY_FLOAT64, state.n_features
-    )
-    state.n_centred = len(centred)
-    state.centred = <int64_t*> data(centred, cnp.NPY_INT64, state.n_centred)
-    state.centres = <double*> data(centres, cnp.NPY_FLOAT64, state.n_centred)
-
-
-cdef State state_for(Rows rows, scaling) except *:
-    """A model without weights, for the kernels that only look at the data."""
-    cdef State state
-    memset(&state, 0, sizeof(state))
-    state.n_features, state.single = rows.matrix.n_features, rows.matrix.single
-    if scaling is not None:
-        bind_scaling(&state, scaling)
-    return state
-
-
-cdef int measure(State* state, Rows rows, double* norms) except -1:
-    rows.make_contiguous()
-    cdef Job job = job_for(MEASURE, state, &rows.matrix, 0, rows.n_rows)
-    cdef double limit = LARGEST_SINGLE if state.single else LARGEST_DOUBLE, largest = 0
-    job.norms = norms
-    cdef Py_ssize_t i, reached = run(&job, rows.n_rows == 1)
-    dtype = "float32" if state.single else "float64"
-    for i in range(rows.n_rows):
-        if i == reached or not norms[i] <= limit:
-            rows.refuse(i, dtype)
-        largest = max(largest, norms[i])
-    if 0 < largest < 1 / limit and state.counters.norms < 1 / limit:
-        raise ValueError(f"the values are all too small for {dtype} arithmetic: rescale the data")
-    rows.checked = True
-
-
-cdef cnp.ndarray measure_all(State* state, Rows rows, cnp.ndarray norms):
-    cdef cnp.npy_intp n = rows.n_rows
-    if norms is None:
-        norms = cnp.PyArray_EMPTY(1, &n, cnp.NPY_FLOAT64, 0)
-    measure(state, rows, <double*> data(norms, cnp.NPY_FLOAT64, n))
-    return norms
-
-
-def squared_norms(Rows rows not None, scaling=None, cnp.ndarray out=None):
-    """Check the rows, and return their squared norms: after standardising, if that is given."""
-    scaling = aligned(scaling)
-    cdef State state = state_for(rows, scaling)
-    return measure_all(&state, rows, out)
-
-
-def column_totals(Rows rows not None, cnp.ndarray chosen not None, int power, scaling=None):
-    """For each column, the sum over the chosen rows of (value - centre)^power where not zero."""
-    scaling, chosen = aligned(scaling), aligned(chosen)
-    cdef State state = state_for(rows, scaling)
-    cdef Job job = job_for(TALLY, &state, &rows.matrix, 0, len(chosen))
-    if not rows.checked:
-        raise ValueError("the rows have not been measured")
-    totals = np.zeros(state.n_features)
-    job.order = <int64_t*> data(chosen, cnp.NPY_INT64, job.stop)
-    job.totals, job.power = <double*> cnp.PyArray_DATA(totals), power
-    run(&job, False)
-    return totals
-
-
 def score_with(weights, double bias, x):
     """bias + weights . x, for weights that belong to no model."""
     cdef cnp.ndarray w = as_values(weights, "weights")
@@ -338,11 +290,11 @@ def score_with(weights, double bias, x):
 
 cdef double dot(cnp.ndarray w, double bias, x) except? -1:
     cdef Rows row = one_row(x, w.shape[0])
-    cdef State state = state_for(row, None)
+    cdef State state = state_for(row)
     cdef Job job = job_for(SCORE, &state, &row.matrix, 0, 1)
-    cdef double score
+    cdef double score, shift = 0
     state.single, state.n_scores, state.w, state.bias = False, 1, cnp.PyArray_DATA(w), &bias
-    state.stride, job.out = 1, &score
+    state.stride, state.shift, job.out = 1, &shift, &score
     if row.matrix.n_features > w.shape[0] or run(&job, True) == 0:
         if not np.isfinite(w).all() or not np.isfinite(bias):
             raise ValueError("the weights and the bias must be finite numbers")

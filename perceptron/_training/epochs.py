@@ -1,15 +1,17 @@
 """Epochs of training, cut into kernel calls that keep Ctrl-C alive."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron._data.labels import Codes, Floats
+from perceptron._data.label_sets import LabelSets
+from perceptron._data.labels import Floats
 from perceptron._data.rows import Rows
 from perceptron._model.prediction import WORK_PER_CALL, rows_for
 from perceptron._model.weights import Weights
+from perceptron._training.shuffle import Shuffler
 
 Order: TypeAlias = NDArray[np.int64]
 
@@ -18,9 +20,15 @@ class Examples(NamedTuple):
     """Rows that have been checked and measured, with their class numbers and weights."""
 
     rows: Rows
-    codes: Codes
+    codes: Any  # class numbers, or `LabelSets`
     sample_weights: Floats | None = None
-    norms: Floats | None = None
+    norms: Floats | None = None  # squared and scaled; without them, the loop works them out
+
+    @property
+    def n_used(self) -> int:
+        """The number of rows of non-zero weight."""
+        weights = self.sample_weights
+        return len(self.rows) if weights is None else int(np.count_nonzero(weights))
 
 
 def used_rows(n_rows: int, sample_weights: Floats | None) -> Order:
@@ -32,9 +40,19 @@ def used_rows(n_rows: int, sample_weights: Floats | None) -> Order:
     )
 
 
+def shuffler(examples: Examples, n_classes: int, seed: int) -> Callable[[], Order]:
+    """Draws each epoch's order. Rows of weight 0 are left out, and change nothing about it."""
+    codes = examples.codes.firsts() if isinstance(examples.codes, LabelSets) else examples.codes
+    if examples.n_used == len(codes):
+        return Shuffler(codes, n_classes, seed).draw
+    used = used_rows(len(codes), examples.sample_weights)
+    draw = Shuffler(codes[used], n_classes, seed).draw
+    return lambda: used.take(draw())
+
+
 def one_pass(weights: Weights, examples: Examples, order: Order | None = None) -> int:
-    """Visit every row once, and return the number of updates."""
-    n_rows = len(examples.rows)
+    """Visit every row once, or those in `order`, and return the number of updates."""
+    n_rows = len(examples.rows if order is None else order)
     step = rows_for(WORK_PER_CALL, weights, examples.rows)
     updates = 0
     for start in range(0, n_rows, step):

@@ -3,41 +3,40 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from perceptron._common.progress import Progress
 from perceptron._data.labels import (
-    Codes,
     Floats,
     Labels,
     class_weights,
-    encode_among,
-    row_weights,
+    log_weights,
 )
 from perceptron._data.rows import Rows
 from perceptron._model.head import Calibration
+from perceptron._model.jobs import column_totals, squared_norms
 from perceptron._model.model import Model
-from perceptron._model.prediction import best_classes, scores
-from perceptron._model.rule import Scaling
+from perceptron._model.prediction import scores
+from perceptron._model.rule import Counters, Rule, Scaling
 from perceptron._model.state import check_size, copied, new_weights
-from perceptron._model.weights import Weights, squared_norms
+from perceptron._model.weights import Weights
 from perceptron._training.calibration import calibrate
-from perceptron._training.epochs import Examples, Order, epochs
-from perceptron._training.metrics import auc
+from perceptron._training.epochs import Examples, Order, one_pass, shuffler, used_rows
 from perceptron._training.plan import Plan
-from perceptron._training.scaling import choose_scaling, columns_of
-from perceptron._training.shuffle import Shuffler
+from perceptron._training.scaling import choose_scaling
+from perceptron._training.schedule import Schedule, fit_rule
+from perceptron._training.targets import target_of
 
 RowsWithout: TypeAlias = Callable[[Order], Rows]
 """For features made with the help of labels: all the rows, made without those of the given ones."""
 
 
-def check_classes(classes: Labels) -> None:
+def check_classes(classes: Labels, sample_weight: Floats | None = None) -> None:
     """`fit` needs something to tell apart."""
-    if len(classes) == 0:
+    if len(classes) == 0 or (sample_weight is not None and not sample_weight.any()):
         raise ValueError("the sample weights are all zero, so no class has anything to learn from")
     if len(classes) == 1:
         raise ValueError(
@@ -46,8 +45,8 @@ def check_classes(classes: Labels) -> None:
 
 
 def held_out_rows(
-    validation: Any, classes: Labels, as_rows: Callable[[Any], Rows]
-) -> tuple[Rows, Codes] | None:
+    validation: Any, as_rows: Callable[[Any], Rows], as_codes: Callable[[Any, int], Any]
+) -> tuple[Rows, Any] | None:
     """A user's validation pair, checked."""
     if validation is None:
         return None
@@ -56,115 +55,167 @@ def held_out_rows(
     try:
         rows = as_rows(validation[0])
         squared_norms(rows)
-        return rows, encode_among(classes, validation[1], len(rows))
+        return rows, as_codes(validation[1], len(rows))
     except ValueError as error:
         raise ValueError(f"in the validation data, {error}") from None
+
+
+class Blueprint(NamedTuple):
+    """What makes the weights that a fit starts from."""
+
+    n_features: int
+    n_classes: int
+    dtype: np.dtype[Any]
+    rule: Rule
+    scaling: Scaling | None = None
+    unit: float = 1.0
+    prior: Floats | None = None  # the intercepts to start from
+
+    def start(self) -> Weights:
+        """Weights that have seen no row."""
+        weights = new_weights(self.n_features, self.rule, self.n_classes, self.dtype, self.scaling)
+        weights.counters = Counters(unit=self.unit)
+        if self.prior is not None:
+            weights["bias"][:] = self.prior
+        return weights
 
 
 def fit(
     plan: Plan,
     rows: Rows,
     classes: Labels,
-    codes: Codes,
+    codes: Any,
     sample_weight: Floats | None,
-    validation: tuple[Rows, Codes] | None = None,
+    validation: tuple[Rows, Any] | None = None,
     rows_without: RowsWithout | None = None,
 ) -> Model:
-    """Train a new model. In `validation`, a label that the classes lack has the code -1."""
+    """Train a new model on class numbers or `LabelSets`. In `validation`, -1 is no class."""
+    target = target_of(codes, len(classes))
+    plan = plan._replace(rule=target.rule(plan.rule))
     check_size(rows.n_features, len(classes), rows.dtype, plan.rule)
-    norms = squared_norms(rows)
-    check_classes(classes)
-    weights = sample_weight
-    if plan.class_weight is not None:
-        totals = np.bincount(codes, weights, len(classes))
+    check_classes(classes, sample_weight)
+    examples, by_class = Examples(rows, codes, sample_weight), None
+    totals = target.totals(sample_weight) if plan.needs_totals else None
+    if plan.class_weight is not None and totals is not None:
         by_class = class_weights(plan.class_weight, classes.tolist(), totals)
-        weights = row_weights(by_class, codes, weights)
-    examples = Examples(rows, codes, weights, norms)
-    scaling = choose_scaling(
-        partial(columns_of, examples), plan.standardize, plan.centre, rows.dtype
-    )
-    if scaling is not None:
-        squared_norms(rows, scaling, out=norms)
-    limit = plan.epochs_for(_count_used(examples))
-    validate = _validation_scorer(*validation, len(classes), plan.n_jobs) if validation else None
-    model = _train(plan, examples, classes, scaling, limit, validate)
-    if not plan.probability:
-        return model
-    if validate:
-        limit = 1 + int(np.argmax(model.validation_scores))
+        if plan.rule.margin is not None:
+            examples = examples._replace(sample_weights=target.weighted(by_class, sample_weight))
+    blueprint, examples = _measure(plan, examples, len(classes))
+    if plan.rule.margin is None and totals is not None:
+        prior = target.prior(totals, sample_weight) if plan.centre else None
+        blueprint = blueprint._replace(
+            rule=fit_rule(blueprint.rule, plan.seed, totals), prior=prior
+        )
+    validate = target.validation_scorer(*validation, plan.n_jobs) if validation else None
+    model = train(plan, blueprint, examples, classes, validate)
+    if plan.probability:
+        kept = 1 + int(np.argmax(model.validation_scores)) if validate else len(model.mistakes)
+        if validate or plan.rule.margin is None:
+            plan = plan._replace(max_iter=kept)
+        calibration = _calibrate(plan, blueprint, examples, model, sample_weight, rows_without)
+        model = replace(model, calibration=calibration)
+    return with_shift(model, by_class)
 
+
+def with_shift(model: Model, by_class: Floats | None) -> Model:
+    """Make `predict` give the most probable class, once each is multiplied by its weight.
+
+    Under a margin, class weights have been trained on instead.
+    """
+    weights, calibration = model.weights, model.calibration
+    if by_class is not None and weights.rule.margin is not None:
+        return model
+    if by_class is None and calibration is None:
+        return model
+    shift = np.zeros(len(model.classes)) if by_class is None else log_weights(by_class)
+    if calibration is not None:
+        model = replace(model, calibration=Calibration(calibration.slope, -shift))
+        shift = (shift + calibration.offsets) / calibration.slope
+    weights.set_shift(shift if weights.n_scores > 1 else shift[1] - shift[0])
+    return model
+
+
+def train(
+    plan: Plan,
+    blueprint: Blueprint,
+    examples: Examples,
+    classes: Labels,
+    validate: Callable[[Weights], float] | None = None,
+) -> Model:
+    """Run the epochs. With `validate`, keep the first one that scores best."""
+    weights, n_rows = blueprint.start(), examples.n_used
+    model, best, schedule = Model(weights, classes), -1.0, Schedule(plan, blueprint.rule, n_rows)
+    weights.counters = weights.counters._replace(fit_rows=n_rows)
+    draw = shuffler(examples, len(classes), plan.seed) if plan.shuffle else None
+    with Progress(plan.max_iter or 0, plan.verbose) as progress:
+        while not schedule.done:
+            if schedule.rate != weights.rule.rate:
+                weights.rule = weights.rule._replace(rate=schedule.rate)
+            errors = weights.errors
+            updates = one_pass(weights, examples, draw() if draw else None)
+            model.mistakes.append(updates)
+            schedule.report(updates, weights.errors - errors)
+            if schedule.done:
+                weights.skip_rows((schedule.limit - len(model.mistakes)) * n_rows)
+            if validate is None:
+                progress.advance(schedule.expected, updates=updates)
+                continue
+            score = validate(weights)
+            model.validation_scores.append(score)
+            progress.advance(schedule.expected, updates=updates, validation=f"{score:.4f}")
+            if score > best:
+                model.weights, best = copied(weights), score
+    return model
+
+
+def _measure(plan: Plan, examples: Examples, n_classes: int) -> tuple[Blueprint, Examples]:
+    """Check the rows, and find the scaling and the scale."""
+    rows, rule = examples.rows, plan.rule
+    scaling, unit, scale, norms = None, 1.0, 0.0, None
+    if plan.band:
+        tally = partial(column_totals, rows, examples.sample_weights)
+        scaling, unit, scale = choose_scaling(
+            tally, examples.n_used, plan.band, plan.centre, rows.dtype
+        )
+    if not plan.band or rule.margin is not None:
+        norms = squared_norms(rows, scaling)
+    if rule.margin is None:
+        if norms is not None:
+            scale = typical_norm(norms[used_rows(len(rows), examples.sample_weights)])
+        rule = rule._replace(scale=scale)
+    blueprint = Blueprint(rows.n_features, n_classes, rows.dtype, rule, scaling, unit)
+    return blueprint, examples._replace(norms=norms)
+
+
+def typical_norm(norms: Floats) -> float:
+    """Their mean, in which an outlier counts as only a few large rows."""
+    positive = norms[norms > 0]
+    limit = 16 * np.quantile(positive, 0.9, method="lower") if len(positive) else 0
+    return float(np.minimum(norms, limit).mean())
+
+
+def _calibrate(
+    plan: Plan,
+    blueprint: Blueprint,
+    examples: Examples,
+    model: Model,
+    sample_weight: Floats | None,
+    rows_without: RowsWithout | None,
+) -> Calibration:
     def score_held_out(held: Order, scored: Order) -> NDArray[Any]:
-        rest = np.ones(len(rows)) if weights is None else weights.copy()
+        weights = examples.sample_weights
+        rest = np.ones(len(examples.rows)) if weights is None else weights.copy()
         rest[held] = 0
         fold = examples._replace(sample_weights=rest)
         if rows_without is not None:
             remade = rows_without(held)
-            fold = fold._replace(rows=remade, norms=squared_norms(remade, scaling))
-        trial = _train(plan, fold, classes, scaling, limit)
-        return scores(trial.weights, fold.rows, plan.n_jobs, scored)
+            fold = fold._replace(rows=remade, norms=squared_norms(remade, blueprint.scaling))
+        trial = train(plan._replace(verbose=False), blueprint, fold, model.classes)
+        return scores(trial.weights, fold.rows, None, scored)
 
-    weighted = plan.class_weight is not None
-    calibration = calibrate(
-        score_held_out,
-        codes,
-        len(classes),
-        sample_weight,
-        plan.seed,
-        scale=model.weights.counters.norms / model.weights.counters.rows,
-        class_weighted=weighted,
+    counters = model.weights.counters
+    scale = 1.0 if plan.rule.margin is None else counters.norms / counters.rows
+    unweighted = examples._replace(sample_weights=sample_weight)
+    return calibrate(
+        score_held_out, unweighted, blueprint.n_classes, blueprint.scaling, plan, scale
     )
-    return with_calibration(model, calibration, class_weighted=weighted)
-
-
-def with_calibration(model: Model, calibration: Calibration, *, class_weighted: bool) -> Model:
-    """Without class weights, move the intercept so that `predict` gives the likelier class."""
-    slope, offsets = calibration
-    if len(offsets) == 2 and not class_weighted:
-        model.weights.shift_intercept((offsets[1] - offsets[0]) / slope)
-        calibration = Calibration(slope, np.zeros(2))
-    return replace(model, calibration=calibration)
-
-
-def _count_used(examples: Examples) -> int:
-    weights = examples.sample_weights
-    return len(examples.rows) if weights is None else int(np.count_nonzero(weights))
-
-
-def _validation_scorer(
-    rows: Rows, codes: Codes, n_classes: int, n_jobs: int | None
-) -> Callable[[Weights], float]:
-    if n_classes > 2:
-        if not (codes >= 0).any():
-            raise ValueError("the validation data has no row with one of the training labels")
-        return lambda weights: float(np.mean(best_classes(weights, rows, n_jobs) == codes))
-    if set(np.unique(codes).tolist()) != {0, 1}:
-        raise ValueError("for AUC, the validation labels must be the two classes, and include both")
-    return lambda weights: auc(codes == 1, scores(weights, rows, n_jobs))
-
-
-def _train(
-    plan: Plan,
-    examples: Examples,
-    classes: Labels,
-    scaling: Scaling | None,
-    limit: int,
-    validate: Callable[[Weights], float] | None = None,
-) -> Model:
-    rows = examples.rows
-    weights = new_weights(rows.n_features, plan.rule, len(classes), rows.dtype, scaling)
-    draw = Shuffler(examples.codes, len(classes), plan.seed).draw if plan.shuffle else None
-    model, best = Model(weights, classes), -1.0
-    with Progress(limit, plan.verbose) as progress:
-        for updates in epochs(weights, examples, limit, draw):
-            model.mistakes.append(updates)
-            if not updates:
-                weights.skip_rows((limit - len(model.mistakes)) * _count_used(examples))
-            if validate is None:
-                progress.advance(updates=updates)
-                continue
-            score = validate(weights)
-            model.validation_scores.append(score)
-            progress.advance(updates=updates, validation=f"{score:.4f}")
-            if score > best:
-                model.weights, best = copied(weights), score
-    return model

@@ -9,8 +9,10 @@ from numpy.typing import DTypeLike
 from perceptron._common.checks import as_seed, check_count, check_flag, check_number
 from perceptron._common.threads import thread_count
 from perceptron._data.labels import ClassWeight
+from perceptron._model.jobs import largest_norm
 from perceptron._model.rule import Rule
-from perceptron._model.weights import largest_norm
+
+BAND = 2.0
 
 
 class Plan(NamedTuple):
@@ -19,7 +21,7 @@ class Plan(NamedTuple):
     rule: Rule
     max_iter: int | None
     shuffle: bool
-    standardize: bool | None  # None for "auto"
+    band: float  # columns are scaled to within this factor of each other's median; 0 for not at all
     class_weight: ClassWeight
     probability: bool
     seed: int
@@ -31,19 +33,20 @@ class Plan(NamedTuple):
         """Without an intercept, nothing could make up for centring a column."""
         return bool(self.rule.bias_step or self.rule.bias_share)
 
-    def epochs_for(self, n_rows: int) -> int:
-        """Ten epochs do not learn four rows, so small data gets more."""
-        return self.max_iter or max(10, min(1000, -(-50_000 // n_rows)))
+    @property
+    def needs_totals(self) -> bool:
+        """Whether the classes' sizes matter: for their weights, or for the first intercepts."""
+        return self.class_weight is not None or self.rule.margin is None
 
 
 def make_plan(settings: Mapping[str, Any], dtype: DTypeLike = np.float64) -> Plan:
-    """From settings named as on `Perceptron`. A model may lack any but `margin`."""
+    """From settings named as on `Perceptron`. A model may lack any of them."""
     max_iter, standardize = settings.get("max_iter"), settings.get("standardize", False)
     return Plan(
         make_rule(settings, dtype),
         None if max_iter is None else check_count("max_iter", max_iter),
         check_flag("shuffle", settings.get("shuffle", True)),
-        None if _is_auto(standardize) else check_flag("standardize, unless 'auto',", standardize),
+        BAND if _is_auto(standardize) else check_flag("standardize, unless 'auto',", standardize),
         settings.get("class_weight"),
         check_flag("probability", settings.get("probability", False)),
         as_seed(settings.get("random_state", 0)),
@@ -65,7 +68,9 @@ def make_rule(settings: Mapping[str, Any], dtype: DTypeLike) -> Rule:
         step, share = check_number(name, constant, maximum=limit) ** 2, 0.0
     if not check_flag("fit_intercept", settings.get("fit_intercept", True)):
         step = share = 0.0
-    margin = check_number("margin", settings["margin"], zero=True, maximum=1e9)
+    margin = settings.get("margin")
+    if margin is not None:
+        margin = check_number("margin", margin, zero=True, maximum=1e9)
     return Rule(margin, step, share, average, float(window))
 
 

@@ -10,9 +10,10 @@ from scipy import sparse
 
 from perceptron._data.labels import Codes, Floats, Labels, distinct
 from perceptron._data.matrices import as_rows, feature_names
-from perceptron._model.rule import Counters, Rule, Scaling
-from perceptron._model.weights import Weights, aligned, squared_norms
+from perceptron._model.jobs import aligned, column_totals, squared_norms
+from perceptron._model.rule import Counters, Scaling
 from perceptron._training.epochs import Examples, one_pass
+from perceptron._training.fit import Blueprint
 from perceptron._training.shuffle import Shuffler
 
 Sums: TypeAlias = tuple[NDArray[Any], ...]
@@ -42,16 +43,6 @@ class Summary(NamedTuple):
     n_features: int
     dtype: np.dtype[Any]
     names: NDArray[np.object_] | None
-
-
-class Blueprint(NamedTuple):
-    """The arguments of `Weights`."""
-
-    n_features: int
-    n_classes: int
-    dtype: np.dtype[Any]
-    rule: Rule
-    scaling: Scaling | None
 
 
 @contextmanager
@@ -106,6 +97,11 @@ def join(
     return Shard(matrix, norms, codes, None if by_class is None else by_class[codes])
 
 
+def totals(shard: Shard, bounds: Floats | None) -> Floats:
+    """Its `column_totals`."""
+    return column_totals(shard.examples().rows, shard.sample_weights, bounds)
+
+
 def standardised(shard: Shard, scaling: Scaling) -> Shard:
     """With the norms that this scaling gives."""
     return shard._replace(norms=squared_norms(as_rows(shard.matrix), scaling))
@@ -125,7 +121,7 @@ def visit(
     Returns this shard's `share` of the next mixed state; `mean` plus its share of this pass's mean
     weights, times `epoch_weight`; and the number of updates.
     """
-    weights = Weights(*blueprint)
+    weights = blueprint.start()
     if start is not None:
         weights["w"][:], weights["bias"][:] = start[:2]
         weights.counters = Counters(0.0, *start[2].tolist())
@@ -134,7 +130,7 @@ def visit(
     if weights.rule.average:
         own = tuple(share * epoch_weight * array for array in weights.average())
         mean = add(mean, own) if mean else own
-    totals = np.array(weights.counters[1:])
+    totals = np.array(weights.counters[1:4])
     return (share * weights["w"], share * weights["bias"], share * totals), mean, updates
 
 

@@ -9,6 +9,8 @@ import numpy as np
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
+from perceptron._kernels.chance cimport draw
+
 cdef enum:
     LONG_RUN = 256
     SHORT_RUN = 4  # woven, it learns like a full shuffle even on rows sorted by label
@@ -18,11 +20,8 @@ cdef enum:
 
 cdef inline uint64_t below(uint64_t* state, uint64_t limit) noexcept nogil:
     """A random number under `limit`, from the SplitMix64 sequence."""
+    cdef uint64_t bits = draw(state[0], 1)
     state[0] += 0x9E3779B97F4A7C15ULL
-    cdef uint64_t bits = state[0]
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9ULL
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBULL
-    bits ^= bits >> 31
     return (bits >> 32) * limit >> 32 if limit >> 32 == 0 else bits % limit
 
 

@@ -10,7 +10,8 @@ from libc.string cimport memset
 from perceptron._kernels.builds cimport run
 from perceptron._kernels.job cimport SLACK, TAG, Job
 from perceptron._kernels.sentences cimport MAX_WIDTH, Sentences, Tagset, moves_from
-from perceptron._model.weights cimport Weights, data, job_for
+from perceptron._model.jobs cimport data, job_for
+from perceptron._model.weights cimport Weights
 
 cnp.import_array()
 

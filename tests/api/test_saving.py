@@ -82,7 +82,7 @@ def test_labels_names_probabilities_and_metadata_are_kept(revive, labels):
 
 @pytest.mark.parametrize("n_events", [0, 50])
 def test_a_dict_model_keeps_the_type_of_its_names(revive, n_events):
-    events = [{1: x[0], "1": x[1], "kind": str(x[2])} for x in X]
+    events = [{1: x[0], "1": x[1], "kind": f"k{x[2]}", (1, "a"): x[3]} for x in X]
     model = DictPerceptron(window=30)
     for event, label in zip(events[:n_events], y, strict=False):
         model.learn_one(event, label)
@@ -117,7 +117,7 @@ def test_the_oldest_pickle_protocol_gives_a_model_that_trains_on():
 
 
 def test_copies_are_independent_and_whole_while_another_thread_learns():
-    model = DictPerceptron(average=False, margin=1e6)
+    model = DictPerceptron(average=False, margin=1e6, standardize=False)
     model.learn_one({0: 1}, 0)
     with ThreadPoolExecutor(1) as pool:
         learning = pool.submit(lambda: [model.learn_one({i: 1}, 0) for i in range(1, 30_000)])

@@ -168,7 +168,8 @@ def test_a_file_with_a_spoiled_array_works_or_is_refused(tmp_path_factory, kind,
     with np.load(path) as archive:
         arrays = dict(archive)
     name = data.draw(st.sampled_from(sorted(arrays.keys() - {"meta"})))
-    np.savez(path, **{**arrays, name: data.draw(damaged_array(arrays[name]), label=name)})
+    array = arrays[name] if arrays[name].size else np.zeros(1, arrays[name].dtype)
+    np.savez(path, **{**arrays, name: data.draw(damaged_array(array), label=name)})
     try:
         model = perceptron.load(path)
     except ValueError as error:

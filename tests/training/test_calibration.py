@@ -51,8 +51,8 @@ def test_separable_data_and_a_class_of_one_row_give_sound_probabilities(y):
     assert found[-1, -1] > found[0, -1]
 
 
-def test_without_the_option_the_methods_do_not_exist():
-    model = Perceptron().fit(*make_data())
+def test_under_a_margin_and_without_the_option_the_methods_do_not_exist():
+    model = Perceptron(margin=2).fit(*make_data())
     for name in ("predict_proba", "predict_proba_one"):
         with pytest.raises(AttributeError, match="probability=True"):
             getattr(model, name)
@@ -64,8 +64,8 @@ def test_without_the_option_the_methods_do_not_exist():
 def test_validation_keeps_the_whole_state_of_the_best_epoch(n_classes):
     X, y = make_data(900, 300, n_classes, noise=0.4)
     (X, X_val), (y, y_val) = np.split(X, [400]), np.split(y, [400])
-    model = Perceptron(max_iter=8).fit(X, y, validation=(X_val, y_val))
-    shorter = [Perceptron(max_iter=epochs).fit(X, y) for epochs in range(1, 9)]
+    model = Perceptron(max_iter=8, margin=2).fit(X, y, validation=(X_val, y_val))
+    shorter = [Perceptron(max_iter=epochs, margin=2).fit(X, y) for epochs in range(1, 9)]
     expected = [
         roc_auc_score(y_val, other.decision_function(X_val))
         if n_classes == 2

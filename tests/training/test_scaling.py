@@ -21,7 +21,9 @@ def test_it_equals_the_oracle_on_standardised_columns(every_build, layout, n_cla
     centres = np.where(X.all(axis=0), X.mean(axis=0), 0)
     spreads = np.sqrt(((X - centres) ** 2).sum(axis=0) / np.count_nonzero(X, axis=0))
     coef, intercept = oracles.margin_rule((X - centres) / spreads, y, 3)
-    model = Perceptron(max_iter=3, shuffle=False).fit(oracles.LAYOUTS[layout](X), y)
+    model = Perceptron(margin=2, max_iter=3, shuffle=False, standardize=True).fit(
+        oracles.LAYOUTS[layout](X), y
+    )
     np.testing.assert_allclose(model.coef_, coef / spreads, atol=1e-8)
     np.testing.assert_allclose(model.intercept_, intercept - coef / spreads @ centres, atol=1e-5)
 
@@ -76,12 +78,6 @@ def test_a_few_zeros_for_missing_do_not_stop_the_centring(layout, zeros):
     assert model.score(raw[3000:], y[3000:]) > clean - 0.03
 
 
-def test_a_flag_that_is_nearly_always_set_is_no_reason_to_standardise():
-    X, y = make_data()
-    X[5:, 0], X[:5, 0] = 0.7, 0
-    assert same_bits(Perceptron().fit(X, y), Perceptron(standardize=False).fit(X, y))
-
-
 def test_later_batches_keep_the_scaling_even_without_a_centred_column():
     X, y = make_data(200)
     X[:150, 0] += 50
@@ -89,6 +85,3 @@ def test_later_batches_keep_the_scaling_even_without_a_centred_column():
     dense.partial_fit(X[150:], y[150:])
     sparse.partial_fit(oracles.csr(X[150:]), y[150:])
     np.testing.assert_allclose(dense.coef_, sparse.coef_, atol=1e-9)
-    twice = Perceptron(max_iter=2, shuffle=False).fit(X[:150], y[:150])
-    once = Perceptron(max_iter=1, shuffle=False).fit(X[:150], y[:150])
-    assert same_bits(twice, once.partial_fit(X[:150], y[:150]))

@@ -18,13 +18,23 @@ from perceptron._training import epochs
 @pytest.mark.parametrize("n_classes", [2, 5])
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("is_sparse", [False, True])
-@pytest.mark.parametrize("settings", [{}, {"window": 2}, {"class_weight": {1: 3}}])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"window": 2},
+        {"class_weight": {1: 3}},
+        {"margin": 2, "standardize": False, "class_weight": {1: 3}},
+    ],
+)
 def test_chunks_rows_and_one_epoch_give_the_same_bits(n_classes, dtype, is_sparse, settings):
     X, y = make_data(500, n_classes=n_classes)
     X, weights = (X * np.pi).astype(dtype), np.random.default_rng(0).choice([0.0, 1, 2.7], 500)
     matrix, rows = (oracles.csr(X), oracles.pairs(X)) if is_sparse else (X, X)
-    whole = Perceptron(max_iter=1, shuffle=False, standardize=False, **settings)
-    whole.fit(matrix, y, weights)
+    settings = {"shuffle": False, **settings}
+    whole = Perceptron(**settings).partial_fit(matrix, y, range(n_classes), weights)
+    if "margin" in settings:
+        assert same_bits(whole, Perceptron(max_iter=1, **settings).fit(matrix, y, weights))
     chunked, single = Perceptron(**settings), Perceptron(**settings)
     for part in np.split(np.arange(500), [1, 2, 2, 90]):
         chunked.partial_fit(matrix[part], y[part], range(n_classes), weights[part])
@@ -56,7 +66,7 @@ def test_two_classes_need_not_be_named_at_the_start(first):
     assert model.predict_one(-X[0]) == first
     for x, label in zip(X[1:], y[1:], strict=True):
         model.learn_one(x, label)
-    assert same_bits(model, Perceptron().partial_fit(X, y))
+    assert same_bits(model, Perceptron(shuffle=False).partial_fit(X, y))
 
 
 @pytest.mark.parametrize("early", [[0, 2], [0, 2, 3]])
@@ -117,7 +127,6 @@ def test_a_refused_call_leaves_the_model_as_it_was(call):
     [
         ({"class_weight": "balanced"}, [1.0], "pass the weights"),
         ({"probability": True}, [1.0], "stale"),
-        ({"standardize": True}, [1.0], "call fit"),
         ({}, ([0], [1.0]), "how many features"),
     ],
 )

@@ -1,12 +1,12 @@
 """Trains a text model: learns the encoder, and then the weights over its rows."""
 
-from collections.abc import Mapping
-from itertools import compress
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from perceptron._data.labels import Codes, as_weights, encode
+from perceptron._data.label_sets import LabelSets, from_lists, has_lists
+from perceptron._data.labels import as_weights, encode, encode_among
 from perceptron._data.rows import Rows
 from perceptron._data.texts import as_texts
 from perceptron._features.text.encoder import Counts, TextEncoder, learn
@@ -32,14 +32,18 @@ def fit_texts(
     if not texts:
         raise ValueError("there are no texts to learn from")
     plan, weights = make_plan(settings, np.float32), as_weights(sample_weight, len(texts))
-    classes, codes = encode(labels, len(texts), weights)
-    check_classes(classes)
+    labels = list(labels) if isinstance(labels, Iterator) else labels
+    several = has_lists(labels)
+    codes: Any
+    classes, codes = from_lists(list(labels), len(texts)) if several else encode(labels, len(texts))
+    check_classes(classes, weights)
     if weights is not None:  # a text of weight 0 must not shape the features either
-        used = weights > 0
-        texts, codes, weights = tuple(compress(texts, used)), codes[used], weights[used]
-    if plan.max_iter is None:  # the extra five find more of a rare class, and are cheap with two
-        epochs = max(15 if len(classes) == 2 else 10, min(100, 4000 // len(texts)))
-        plan = plan._replace(max_iter=epochs)
+        used = np.flatnonzero(weights)
+        texts, codes, weights = tuple(texts[at] for at in used), codes.take(used), weights[used]
+    if plan.max_iter is None and plan.rule.margin is not None:
+        # The extra five find more of a rare class, and are cheap with two.
+        usual = 5 if several else 15 if len(classes) == 2 else 10
+        plan = plan._replace(max_iter=max(usual, min(100, 4000 // len(texts))))
     unsupervised, counts = _learn_encoder(settings, texts, len(classes))
     encoder = _with_class_ratios(unsupervised, counts, codes, np.empty(0, np.int64))
     width = len(encoder.scale)
@@ -51,9 +55,15 @@ def fit_texts(
     def validation_rows(others: Any) -> Rows:
         return encoder.rows(as_texts(others, "validation text"), plan.n_jobs).as_rows(width)
 
+    def validation_codes(others: Any, n_rows: int) -> Any:
+        if several:
+            return from_lists(list(others), n_rows, classes)[1]
+        return encode_among(classes, others, n_rows)
+
     rows = counts.weighed(encoder.scale, overwrite=not plan.probability).as_rows(width)
-    held_out = held_out_rows(validation, classes, validation_rows)
-    return TextModel(encoder, fit(plan, rows, classes, codes, weights, held_out, rows_without))
+    held_out = held_out_rows(validation, validation_rows, validation_codes)
+    linear = fit(plan, rows, classes, codes, weights, held_out, rows_without)
+    return TextModel(encoder, linear.frozen(), several and bool(np.diff(codes.starts).all()))
 
 
 def _learn_encoder(
@@ -72,11 +82,16 @@ def _learn_encoder(
 
 
 def _with_class_ratios(
-    encoder: TextEncoder, counts: Counts, codes: Codes, held: Order
+    encoder: TextEncoder, counts: Counts, codes: Any, held: Order
 ) -> TextEncoder:
     """Scale each column by the root of its naive Bayes log-ratio, learned without `held`."""
-    rows = np.delete(np.arange(len(codes)), held)
-    rows = rows[np.argsort(codes[rows], kind="stable")]
-    ratios = class_ratios(counts.columns, counts.starts, rows, codes, len(encoder.scale))
+    rows = np.arange(len(counts.starts) - 1, dtype=np.int64)
+    if isinstance(codes, LabelSets):
+        rows, codes = codes.rows(), codes.codes
+    kept = np.flatnonzero(~np.isin(rows, held))
+    kept = kept[np.argsort(codes[kept], kind="stable")]
+    ratios = class_ratios(
+        counts.columns, counts.starts, rows[kept], codes[kept], len(encoder.scale)
+    )
     strength = np.sqrt(np.log(ratios, dtype=np.float64) + FLOOR)
     return encoder._replace(scale=(encoder.scale * strength).astype(np.float32))

@@ -4,7 +4,8 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t
 
 from perceptron._kernels.job cimport CSR32, SCORE, Job, Matrix
-from perceptron._model.weights cimport Weights, job_for
+from perceptron._model.jobs cimport job_for
+from perceptron._model.weights cimport Weights
 from perceptron._features.text.ngrams cimport Counter, CounterPool, Row
 from perceptron._kernels.builds cimport run_without_gil
 from perceptron._features.text.tokens cimport Text

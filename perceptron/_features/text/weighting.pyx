@@ -72,7 +72,7 @@ def class_ratios(
 ):
     """Give each column's highest naive Bayes ratio: its rate in one class over that in the rest.
 
-    Only `rows` count. They come sorted by label, which saves a table of columns x classes.
+    Only `rows` count. They come with their `labels`, sorted, which saves a table of columns x classes.
     """
     cdef int32_t[::1] everywhere = np.zeros(n_columns, np.int32)
     cdef int32_t[::1] here = np.zeros(n_columns, np.int32)
@@ -92,7 +92,7 @@ def class_ratios(
                 touched[n_touched] = column = columns[j]
                 n_touched += here[column] == 0
                 here[column] += 1
-            if i + 1 < n_rows and labels[rows[i + 1]] == labels[rows[i]]:
+            if i + 1 < n_rows and labels[i + 1] == labels[i]:
                 continue
             share = (size + 0.5) / (total + 1)
             for j in range(n_touched):

@@ -108,7 +108,7 @@ def test_any_iterable_is_read_in_order(six, wrap):
 
 
 def test_a_text_of_weight_zero_is_as_if_absent(six):
-    texts, labels = ["Send nothing", *SIX], ["third", *SIX.values()]
+    texts, labels = ["Send nothing", *SIX], [next(iter(SIX.values())), *SIX.values()]
     model = TextClassifier().fit(texts, labels, sample_weight=[0, 1, 1, 1, 1, 1, 1])
     np.testing.assert_array_equal(model.decision_function(texts), six.decision_function(texts))
 
