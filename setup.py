@@ -10,6 +10,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 PLATFORM = sysconfig.get_platform()
+PARALLEL = min(os.cpu_count() or 1, 61)  # Windows refuses a larger pool of processes
 
 # No fused multiply-add and no reordered sums: every build must give the same bits.
 FLAGS = {
@@ -68,5 +69,5 @@ if __name__ == "__main__":  # Cython's worker processes may import this file
     setup(
         ext_modules=list(extensions()),
         cmdclass={"build_ext": BuildWithFlags},
-        options={"build_ext": {"parallel": os.cpu_count()}},
+        options={"build_ext": {"parallel": PARALLEL}},
     )

@@ -1,8 +1,10 @@
 """Arrays and JSON to one .npz file and back. Knows no model, and runs no code from a file."""
 
+import errno
 import json
 import os
-import shutil
+import stat
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO, TypeAlias
@@ -28,24 +30,48 @@ def write(path: PathLike, meta: dict[str, Any], arrays: Arrays) -> None:
         np.savez(file, **entries)
 
 
+def check_writable(path: PathLike) -> None:
+    """Raise now what `replacing` would, before the work whose result is to go there."""
+    with _draft(path):
+        pass
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """Write beside the target and rename, so that the old file is whole until the new one is."""
     target = os.path.realpath(path)
-    if os.path.exists(target) and not os.path.isfile(target):
-        raise ValueError(f"cannot save to {os.fspath(path)}: it is not a regular file")
+    with _draft(path) as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+        file.close()  # Windows cannot rename an open file
+        os.replace(file.name, target)
+
+
+@contextmanager
+def _draft(path: PathLike) -> Iterator[BinaryIO]:
+    """A new file beside the target, with its owner and mode. It is removed unless it is renamed.
+
+    There is one attempt to make it. On Windows, `tempfile` tries for hours in a read-only folder.
+    """
+    name, target = os.fspath(path), os.path.realpath(path)
+    old = os.stat(target) if os.path.exists(target) else None
+    if not os.path.basename(name) or (old and not stat.S_ISREG(old.st_mode)):
+        raise ValueError(f"cannot save to {name}: it is not a regular file")
+    if old and not (old.st_mode & 0o222 and os.access(target, os.W_OK)):  # root has all access
+        raise PermissionError(errno.EACCES, "The file is read-only", name)
     draft = os.path.join(os.path.dirname(target), f".perceptron-{os.urandom(8).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
-            if os.path.exists(target):
-                shutil.copymode(target, draft)
+            if old and sys.platform != "win32":
+                for owner, group in (-1, old.st_gid), (old.st_uid, -1):
+                    with suppress(OSError):  # only root can give a file away
+                        os.fchown(file.fileno(), owner, group)
+                os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
             yield file
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, target)
     except OSError as error:
         if error.filename == draft:
-            error.filename = os.fspath(path)
+            error.filename = name
         raise
     finally:
         with suppress(OSError):

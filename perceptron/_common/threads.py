@@ -6,6 +6,8 @@ from functools import lru_cache
 from numbers import Integral
 from typing import Any, TypeVar
 
+from perceptron._common.limits import usable_cpus
+
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
@@ -18,14 +20,13 @@ def thread_count(n_jobs: int | None) -> int:
         raise ValueError(f"n_jobs must be None or a whole number other than 0, got {n_jobs!r}")
     if n_jobs > 0:
         return int(n_jobs)
-    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, (cpus or 1) + 1 + int(n_jobs))
+    return max(1, usable_cpus() + 1 + int(n_jobs))
 
 
 def at_once(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
     """Work on each part in a thread of its own, this one included. The first error is raised."""
-    others = _pool(os.getpid()).map(work, parts[1:]) if len(parts) > 1 else ()
-    return [work(parts[0]), *others]
+    others = [_start(work, part) for part in parts[1:]]
+    return [work(parts[0]), *(result() for result in others)]
 
 
 def each(work: Callable[[Part], Result], parts: Sequence[Part], n_jobs: int | None) -> list[Result]:
@@ -35,6 +36,16 @@ def each(work: Callable[[Part], Result], parts: Sequence[Part], n_jobs: int | No
         lambda first: [work(part) for part in parts[first::n_threads]], range(n_threads)
     )
     return [shares[at % n_threads][at // n_threads] for at in range(len(parts))]
+
+
+def _start(work: Callable[[Part], Result], part: Part) -> Callable[[], Result]:
+    """Once the main thread has ended, pools take no more work, so the caller does it."""
+    try:
+        return _pool(os.getpid()).submit(work, part).result  # type: ignore[no-any-return]
+    except RuntimeError as error:
+        if "shutdown" not in str(error):
+            raise
+        return lambda: work(part)
 
 
 @lru_cache(maxsize=1)
