@@ -1,0 +1,1 @@
+"""Data frames to rows: columns, their fields, and the terms of a scorecard over them."""

@@ -1,0 +1,65 @@
+"""Reads one cell as a number or as a date. Each reader gives NaN for a gap, and None for a word."""
+
+from collections.abc import Callable
+from datetime import UTC, date, datetime, time, timedelta
+from math import nan
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from perceptron._features.table.frames import is_gap
+
+Parser: TypeAlias = Callable[[Any], float | None]
+
+GAPS = frozenset(("", "?", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>"))
+TRUTHS = {"true": 1.0, "false": 0.0}
+EPOCH = datetime(1970, 1, 1)
+
+
+def as_number(cell: Any) -> float | None:
+    """A number, a boolean as 0 or 1, or a duration in seconds."""
+    if isinstance(cell, str):
+        try:
+            return None if "_" in cell else float(cell)
+        except ValueError:
+            word = cell.strip().lower()
+            return nan if word in GAPS else TRUTHS.get(word)
+    if is_gap(cell):
+        return nan
+    if isinstance(cell, timedelta):
+        return cell.total_seconds()
+    if isinstance(cell, np.timedelta64):
+        return float(cell / np.timedelta64(1, "s"))
+    try:
+        return None if isinstance(cell, np.datetime64) else float(cell)
+    except OverflowError:
+        return float(str(cell))
+    except (TypeError, ValueError):
+        return None
+
+
+def as_seconds(cell: Any) -> float | None:
+    """A date, a time of day or both, as whole seconds since 1970; in UTC if it has a time zone."""
+    if isinstance(cell, str):
+        text = cell.strip()
+        try:
+            if text[4:5] == "-":
+                cell = datetime.fromisoformat(text)
+            elif text[2:3] == ":":
+                cell = time.fromisoformat(text)
+            else:
+                return nan if text.lower() in GAPS else None
+        except ValueError:
+            return None
+    elif is_gap(cell):
+        return nan
+    if isinstance(cell, np.datetime64):
+        return float(cell.astype("M8[s]").astype(np.int64))
+    if isinstance(cell, time):
+        cell = datetime.combine(EPOCH, cell)
+    elif not isinstance(cell, date):
+        return None
+    elif not isinstance(cell, datetime):
+        cell = datetime.combine(cell, time())
+    elapsed = cell - (EPOCH if cell.tzinfo is None else EPOCH.replace(tzinfo=UTC))
+    return float(elapsed.days * 86400 + elapsed.seconds)

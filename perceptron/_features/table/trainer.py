@@ -1,0 +1,174 @@
+"""Trains a scorecard on a table's codes, which are expanded into rows a block at a time."""
+
+from dataclasses import replace
+from math import inf
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from perceptron._common.progress import Progress
+from perceptron._data.labels import Codes, Floats, Labels
+from perceptron._features.table.columns import Column
+from perceptron._features.table.encoder import Coded
+from perceptron._features.table.layout import Layout
+from perceptron._features.table.search import with_crosses
+from perceptron._features.text.fit import _with_class_ratios as with_class_ratios
+from perceptron._model.head import Calibration, Head
+from perceptron._model.model import Model
+from perceptron._model.rule import Rule
+from perceptron._model.state import new_weights
+from perceptron._model.weights import Weights
+from perceptron._training.epochs import Examples, one_pass
+from perceptron._training.metrics import auc
+
+RATES = (0.5, 1.0, 2.0, 3.0)  # by epoch: noisy data stops at a low one, and clean data goes on
+MIN_GAIN, MIN_DROP = 0.02, 1e-4  # an epoch must lower the loss by this share, and this much more
+CROSSES = 30  # the default limit for two classes
+MIN_VISITS = 500  # in an epoch: a smaller table is gone through several times
+MAX_HELD_OUT, MAX_SEARCHED = 30_000, 100_000  # rows
+
+
+class Data(NamedTuple):
+    """Some `rows` of a table. The codes, labels and weights are those of the whole table."""
+
+    coded: Coded
+    labels: Codes
+    sample_weights: Floats | None
+    rows: range
+
+    def shuffled(self, rng: np.random.Generator) -> Self:
+        """In place and once, so that any run of rows is a sample."""
+        order = rng.permutation(self.coded.n_rows)
+        self.coded.reorder(order)
+        for array in (self.labels, self.sample_weights):
+            if array is not None:
+                array[:] = array.take(order)
+        return self
+
+    def targets(self, rows: range | slice) -> tuple[Codes, Floats | None]:
+        run, weights = slice(rows.start, rows.stop), self.sample_weights
+        return self.labels[run], None if weights is None else weights[run]
+
+
+class Trainer:
+    """The last tenth of the rows is held out, and the first ones are searched for crosses."""
+
+    def __init__(self, classes: Labels, data: Data, rng: np.random.Generator, n_jobs: int) -> None:
+        self.classes, self.data, self.rng, self.n_jobs = classes, data, rng, n_jobs
+        self.head = Head(len(classes), Calibration(1.0, np.zeros(len(classes))))
+        self.totals = np.bincount(data.labels, data.sample_weights, len(classes))
+        n_rows = len(data.rows)
+        self.passes = -(-MIN_VISITS // n_rows)
+        n_kept = n_rows - (min(n_rows // 10, MAX_HELD_OUT) if n_rows >= 50 else 0)
+        self.kept, self.held = (
+            data._replace(rows=r) for r in (range(n_kept), range(n_kept, n_rows))
+        )
+        self.judged = self.held if self.held.rows else self.kept
+        self.sample = data._replace(rows=range(min(n_kept, 5000 + n_rows // 5, MAX_SEARCHED)))
+
+    def choose_terms(self, columns: list[Column], limit: int | None) -> tuple[Layout, Weights]:
+        """Train without crosses on the sample, and search its residuals. Gives that model too."""
+        n_rows, n_classes = len(self.data.rows), len(self.classes)
+        self._weigh_words(columns)
+        # Few rows outside the largest class can tell a trend, but not the weights of its bins.
+        slope = (1 + 300 / max(n_rows - self.totals.max(), 1)) ** 0.5
+        max_cells = 1 << min(max(n_rows.bit_length() - 2, 10), 18)  # one for every 2 to 4 rows
+        layouts = [Layout(columns, max_cells, slope, emphasis=2.0)]
+        if self.data.coded.bags:  # a text may be an aside, or what the rows are about
+            layouts.append(replace(layouts[0], emphasis=3 * (layouts[0].terms.width + 1) ** 0.5))
+        models = {layout: self._first_model(layout) for layout in layouts}
+
+        def loss(layout: Layout) -> float:
+            return self._loss(self._scores(layout, models[layout], self.judged), self.judged)
+
+        layout = min(layouts, key=loss) if len(layouts) > 1 else layouts[0]
+        weights = models[layout]
+        labels, factors = self.sample.targets(self.sample.rows)
+        truth = labels[:, None] == np.arange(n_classes)
+        found = self.head.probabilities(self._scores(layout, weights, self.sample))
+        first = int(n_classes == 2)  # two classes have the same residuals but for the sign
+        raw, residuals = (
+            (truth[:, first:] - guess[..., first:]) * (1 if factors is None else factors[:, None])
+            for guess in (self.totals / n_rows, found)
+        )
+        if limit is None:
+            limit = int(CROSSES * min(n_classes - 1, 16) ** 0.5)
+        return with_crosses(layout, self.data.coded, raw, residuals, limit, self.n_jobs), weights
+
+    def train(
+        self, layout: Layout, start: Weights, given: Data | None, limit: int, progress: Progress
+    ) -> Model:
+        """Run epochs until the loss stalls on the `given` rows, or else on the held-out ones.
+
+        Starting from the model without crosses leaves to them only what no column explains.
+        """
+        weights, last = self._new_weights(layout), inf
+        weights["w"][: start.n_features], weights["bias"][:] = start["w"], start["bias"]
+        model = Model(weights, self.classes)
+        trained, judged = (self.data, given) if given else (self.kept, self.judged)
+        for epoch in range(limit):
+            weights.rule = weights.rule._replace(rate=RATES[min(epoch, len(RATES) - 1)])
+            model.mistakes.append(self._epoch(layout, weights, trained))
+            scores = self._scores(layout, weights, judged)
+            loss = self._loss(scores, judged)
+            progress.advance(updates=model.mistakes[-1], loss=f"{loss:.4f}")
+            if given:
+                quality = self._quality(scores, given.labels)
+                if quality > max(model.validation_scores, default=-inf):
+                    model.weights = weights.settled_copy()
+                model.validation_scores.append(quality)
+            if loss > (1 - MIN_GAIN) * last - MIN_DROP:
+                break
+            last = loss
+        if not given:  # the held-out rows are learned as often as the others
+            for _ in model.mistakes:
+                self._epoch(layout, weights, self.held)
+            model.weights = weights.settled_copy()
+        return model
+
+    def _weigh_words(self, columns: list[Column]) -> None:
+        """As for a text model. The held-out labels have no say, or they would flatter the text."""
+        labels, _ = self.kept.targets(self.kept.rows)
+        texts = [(column, column.words) for column in columns if column.words]
+        for (column, words), (counts, chosen) in zip(texts, self.data.coded.bags, strict=True):
+            codes = np.full(len(counts.starts) - 1, -1, np.int32)
+            codes[chosen[: len(labels)]] = labels  # a text that recurs counts once
+            column.words = with_class_ratios(words, counts, codes, np.flatnonzero(codes < 0))
+            counts.weighed(column.words.scale)
+
+    def _first_model(self, layout: Layout) -> Weights:
+        weights, priors = self._new_weights(layout), np.log(self.totals + 0.01)
+        weights["bias"][:] = priors[1] - priors[0] if len(priors) == 2 else priors - priors.max()
+        self._epoch(layout, weights, self.sample)
+        return weights.settled_copy()
+
+    def _new_weights(self, layout: Layout) -> Weights:
+        seed = int(self.rng.integers(2**63))
+        rule = Rule(margin=None, average=True, rate=RATES[0], recent=1 / 3)
+        rule = rule._replace(scale=layout.scale, seed=seed)
+        return new_weights(layout.n_features, rule, len(self.classes), np.float32)
+
+    def _epoch(self, layout: Layout, weights: Weights, data: Data) -> int:
+        """Visit the blocks, and each block's rows, in a new order. Returns the updates."""
+        blocks, updates = layout.blocks(data.coded, data.rows) * self.passes, 0
+        orders = {n: self.rng.permutation(n) for n in sorted({b.stop - b.start for b in blocks})}
+        for place in self.rng.permutation(len(blocks)):
+            rows = layout.rows(data.coded, blocks[place])
+            examples = Examples(rows, *data.targets(blocks[place]))
+            updates += one_pass(weights, examples, orders[len(rows)])
+        return updates
+
+    def _scores(self, layout: Layout, weights: Weights, data: Data) -> NDArray[Any]:
+        return layout.scores(weights, data.coded, data.rows, self.n_jobs)
+
+    def _loss(self, scores: NDArray[Any], data: Data) -> float:
+        """The log-loss. A label that the model lacks adds nothing."""
+        labels, weights = data.targets(data.rows)
+        right = self.head.probabilities(scores)[np.arange(len(labels)), labels]
+        return float(np.average(np.where(labels >= 0, -np.log(right + 1e-9), 0), weights=weights))
+
+    def _quality(self, scores: NDArray[Any], labels: Codes) -> float:
+        if len(self.classes) == 2:
+            return auc(labels == 1, scores)
+        return float(np.mean(self.head.best(scores) == labels))
