@@ -2,9 +2,10 @@
 
     python bench/files.py DATA [PART ...] [--work FOLDER]
 
-DATA has numeric/NAME/{train,test}.svm.gz and text/NAME/{train,test}.tsv.gz. Generated files,
-4 GB of them for `capped`, go to the work folder. `memory` and `capped` need Linux.
-The peers are scikit-learn, svmloader, vowpalwabbit, pandas, pyarrow and polars.
+DATA has numeric/NAME/{train,test}.svm.gz and text/NAME/{train,test}.tsv.gz. Generated files go to
+the work folder. `capped` makes 6 GB of them, and runs only if it is named. It and `memory` need
+Linux. The peers are scikit-learn, svmloader, vowpalwabbit, pyarrow and LightGBM; polars writes
+the generated tables.
 """
 
 import argparse
@@ -24,13 +25,13 @@ import numpy as np
 
 import perceptron
 from perceptron._io.formats import open_reader
-from perceptron._io.labels import LabelList
 from perceptron._io.options import Options
 
 OURS = [sys.executable, "-m", "perceptron"]
 VW = [sys.executable, "-m", "vowpalwabbit", "--quiet"]
 WIDTH, PAIRS, CHUNK = 1 << 18, 30, 50_000
 LARGE = 10  # Chunks in the 200 MB file.
+MIXED_ROWS = 1_050_000  # They make 100 MB.
 
 
 def seconds(job, budget=1.0):
@@ -101,12 +102,13 @@ def load(data, work):
     import svmloader
     from sklearn.datasets import load_svmlight_file
 
-    show("file", "MB", "ours, MB/s", "x svmloader", "x scikit-learn", header=True)
+    show("file", "MB", "ours, MB/s", "x svmloader", "x scikit-learn", "n_jobs=2", header=True)
     packed = sorted(data.glob("numeric/*/train.svm.gz"))
     plain = [
         *(unpacked(path, work) for path in packed),
         sparse_file(work / "large.svm", range(LARGE)),
     ]
+    gains = []
     for path in plain + packed:
         ours, *peers = (
             seconds(partial(loader, str(path)), 0.4)
@@ -115,7 +117,11 @@ def load(data, work):
         text = gzip.decompress(path.read_bytes()) if path in packed else None
         size = (len(text) if text else path.stat().st_size) / 1e6
         name = f"{path.parent.name}, gzip" if text else path.stem.removesuffix("-train")
-        show(name, size, round(size / ours), *(peer / ours for peer in peers))
+        gain = ours / seconds(partial(perceptron.load_svmlight, path, n_jobs=2), 0.4)
+        show(name, size, round(size / ours), *(peer / ours for peer in peers), gain)
+        gains.append(gain)
+    gain = gains[len(plain) - 1]
+    return f"a large svmlight file 1.6x as fast on two threads: {gain:.2f}x", gain >= 1.6
 
 
 MEMORY = """
@@ -151,66 +157,110 @@ def number_table(path, seed, n_rows):
     return path
 
 
+def mixed_table(path, seed, n_rows, n_parts=1):
+    """Customers: an id, numbers with gaps, categories, a flag and a date, 100 bytes a row."""
+    if path.exists():
+        return path
+    import polars
+
+    effects = np.random.default_rng(0).normal(size=500)
+    with path.open("wb") as file:
+        for part in range(n_parts):
+            rng, n = np.random.default_rng([seed, part]), n_rows
+            city, plan = rng.integers(0, 500, n), rng.integers(0, 4, n)
+            age, spend, x = rng.integers(18, 80, n), rng.lognormal(4, 1, n), rng.normal(size=(5, n))
+            risk = (
+                effects[city] + (plan == 0) * (age < 35) * 2 + np.sin(2 * x[0]) + x[1] * (x[2] > 0)
+            )
+            columns = {
+                "id": np.arange(part * n, (part + 1) * n),
+                "city": polars.Series([f"City {i}" for i in range(500)])[city],
+                "plan": polars.Series(["free", "basic", "pro", "team"])[plan],
+                "device": polars.Series(["phone", "tablet", "desktop"])[rng.integers(0, 3, n)],
+                "age": age,
+                "spend": np.where(rng.random(n) < 0.1, np.nan, spend.round(2)),
+                "visits": rng.poisson(5, n),
+                "member": rng.random(n) < 0.3,
+                "joined": np.datetime64("2020-01-01") + rng.integers(0, 1500, n),
+                **{f"x{i}": column.round(4) for i, column in enumerate(x)},
+                "label": (risk - np.log(spend / 30) + rng.logistic(size=n) > 0).astype(int),
+            }
+            frame = polars.DataFrame(columns, nan_to_null=True)
+            frame.write_csv(file, include_header=not part)
+    return path
+
+
 def read_table(path):
-    with open_reader(str(path), Options()) as reader:
-        return reader.read(LabelList().extend)
+    with open_reader(str(path), Options(threads=-1)) as reader:
+        return reader.read()
+
+
+def reading(data, work):
+    """Both sides use every core, and end with what a model takes."""
+    from pyarrow import csv as arrow
+
+    texts = work / "imdb.csv"
+    with texts.open("w", newline="", encoding="utf-8") as file:
+        rows = text_rows(data / "text" / "imdb" / "train.tsv.gz")
+        csv.writer(file, lineterminator="\n").writerows([("label", "text"), *rows * 3])
+    mixed, windows = mixed_table(work / "mixed.csv", 1, MIXED_ROWS), work / "mixed-crlf.csv"
+    windows.write_bytes(mixed.read_bytes().replace(b"\n", b"\r\n"))
+    quoted = arrow.ParseOptions(newlines_in_values=True)
+    peers = {
+        mixed: arrow.read_csv,
+        windows: arrow.read_csv,
+        number_table(work / "numbers.csv", 1, 250_000): arrow.read_csv,
+        texts: lambda path: arrow.read_csv(path, None, quoted)["text"].to_pylist(),
+        mixed_table(work / "small.csv", 2, 10_000): arrow.read_csv,
+    }
+    show("reading", "MB", "ours, s", "pyarrow.csv, s", "our time over its", header=True)
+    ratios = []
+    for path, peer in peers.items():
+        ours, theirs = (seconds(partial(read, path), 1.5) for read in (read_table, peer))
+        show(path.name, path.stat().st_size / 1e6, ours, theirs, ours / theirs)
+        ratios.append(ours / theirs)
+    worst = max(ratios[:-1])
+    return f"a large table within 1.3x of pyarrow.csv: {worst:.2f}x at worst", worst <= 1.3
 
 
 TABLE_PEER = """
-import sys, pickle, polars
-from sklearn.linear_model import SGDClassifier
-frame = polars.read_csv(sys.argv[1])
-model = SGDClassifier(average=True, max_iter=10, tol=None, random_state=0)
-model.fit(frame.drop("label").to_numpy(order="c"), frame["label"].to_numpy())
-pickle.dump(model, open(sys.argv[2], "wb"))
+import sys, lightgbm, numpy as np, pyarrow as pa, pyarrow.compute as pc, pyarrow.csv
+def read(path):
+    table = pyarrow.csv.read_csv(path)
+    X, categories = np.empty((len(table), table.num_columns - 2), np.float32, "F"), []
+    for i, column in enumerate(table.columns[1:-1]):
+        if column.type == pa.string():
+            column = pc.index_in(column, column.unique().sort())
+            categories.append(i)
+        X[:, i] = (column.cast(pa.int32()) if column.type == pa.date32() else column).to_numpy()
+    return X, table["label"].to_numpy(), categories
+X, y, categories = read(sys.argv[1])
+if len(sys.argv) == 3:
+    rows = lightgbm.Dataset(X, y, categorical_feature=categories)
+    lightgbm.train({"objective": "binary", "verbose": -1}, rows).save_model(sys.argv[2])
+else:
+    print(np.mean((lightgbm.Booster(model_file=sys.argv[2]).predict(X) > 0.5) == y))
 """
 
 
 def tables(data, work):
-    import pickle
-
-    import pandas
-    import polars
-    from pyarrow import csv as arrow
-
-    numbers = number_table(work / "numbers.csv", 1, 250_000)
-    paths = [number_table(work / "few-numbers.csv", 2, 2_000), numbers]
-    for packed in (data / "text" / name / "train.tsv.gz" for name in ("banking77", "imdb")):
-        paths.append(work / f"{packed.parent.name}.csv")
-        with paths[-1].open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file, lineterminator="\n").writerows([("label", "text"), *text_rows(packed)])
-
-    show("reading", "MB", "ours, MB/s", "x pandas", "x pyarrow", "x polars", header=True)
-    for path in paths:
-        # Each reader ends with what a model takes: a matrix, or a list of strings.
-        if "numbers" in path.name:
-            peers = [
-                lambda p: pandas.read_csv(p).drop(columns="label").to_numpy(),
-                lambda p: np.column_stack(arrow.read_csv(p).columns[:-1]),
-                lambda p: polars.read_csv(p).drop("label").to_numpy(order="c"),
-            ]
-        else:
-            peers = [
-                lambda p: pandas.read_csv(p)["text"].tolist(),
-                lambda p: arrow.read_csv(p, None, arrow.ParseOptions(newlines_in_values=True))[
-                    "text"
-                ].to_pylist(),
-                lambda p: polars.read_csv(p)["text"].to_list(),
-            ]
-        ours, *times = (seconds(partial(read, path)) for read in (read_table, *peers))
-        size = path.stat().st_size / 1e6
-        show(path.name, size, round(size / ours), *(peer / ours for peer in times))
-
-    print()
-    show("CSV to model", "ours, s", "accuracy", "polars + SGD, s", "accuracy", "ratio", header=True)
-    test, model, pickled = number_table(work / "test.csv", 3, 20_000), work / "model", work / "peer"
-    frame = polars.read_csv(test)
-    for path in paths[:2]:
-        ours = seconds(partial(run, *OURS, "train", path, "-o", model, "--epochs", 10), 2)
-        peer = seconds(partial(run, sys.executable, "-c", TABLE_PEER, path, pickled), 3)
-        theirs = pickle.loads(pickled.read_bytes())
-        score = 100 * theirs.score(frame.drop("label").to_numpy(), frame["label"].to_numpy())
-        show(path.name, ours, accuracy_of(model, test), peer, score, peer / ours)
+    """Whole processes, each with every core."""
+    test, model, booster = mixed_table(work / "test.csv", 3, 50_000), work / "model", work / "peer"
+    every_core = {k: v for k, v in os.environ.items() if not k.endswith("_NUM_THREADS")}
+    peer = partial(run, sys.executable, "-c", TABLE_PEER, env=every_core)
+    titles = ["ours, s", "accuracy", "pyarrow + LightGBM, s", "accuracy", "its time over ours"]
+    show("CSV to model", "MB", *titles, header=True)
+    for path in (
+        mixed_table(work / "small.csv", 2, 10_000),
+        mixed_table(work / "mixed.csv", 1, MIXED_ROWS),
+    ):
+        ours = seconds(partial(run, *OURS, "train", path, "-o", model), 2)
+        theirs = seconds(partial(peer, path, booster), 2)
+        scores = accuracy_of(model, test), 100 * float(peer(test, booster, "score"))
+        show(
+            path.name, path.stat().st_size / 1e6, ours, scores[0], theirs, scores[1], theirs / ours
+        )
+    return f"100 MB of CSV to a model, 3x LightGBM: {theirs / ours:.1f}x", theirs >= 3 * ours
 
 
 def vw_accuracy(model, test, work):
@@ -266,6 +316,9 @@ def start(data, work):
         "scikit-learn script, heart_scale": partial(run, python, "-c", SMALL_PEER, small, model),
         "`python -m vowpalwabbit`, heart_scale": vw_training(small, model),
     }
+    jobs["`train`, a table of 10,000 rows"] = partial(
+        run, *OURS, "train", mixed_table(work / "small.csv", 2, 10_000), "-o", model
+    )
     if shutil.which("liblinear-train"):
         jobs["`liblinear-train`, heart_scale"] = partial(run, "liblinear-train", small, model)
     show("whole process", "ms", header=True)
@@ -285,11 +338,13 @@ def capped(data, work):
                     file.writelines(line for line in lines if line.startswith(label))
     cap = partial(resource.setrlimit, resource.RLIMIT_DATA, (gigabyte, gigabyte))
     test, model = sparse_file(work / "test.svm", [999]), work / "model"
-    show("data segment capped at 1 GB", "GB", "rows", "s", "accuracy", header=True)
-    for path in (shuffled, ordered):
+    show("data segment capped at 1 GB", "GB", "s", "accuracy", header=True)
+    table = mixed_table(work / "huge.csv", 4, MIXED_ROWS, 20)
+    tests = {shuffled: test, ordered: test, table: mixed_table(work / "test.csv", 3, 50_000)}
+    for path, test in tests.items():
         spent = seconds(partial(run, *OURS, "train", path, "-o", model, preexec_fn=cap))
         size = path.stat().st_size / 1e9
-        show(path.stem, size, n_chunks * CHUNK, spent, f"{accuracy_of(model, test):.2f}")
+        show(path.name, size, spent, f"{accuracy_of(model, test):.2f}")
 
 
 def text_rows(path):
@@ -297,24 +352,8 @@ def text_rows(path):
         return [line.rstrip("\n").split("\t", 1) for line in lines]
 
 
-def accuracy(data, work):
-    show("set", "command", "library", header=True)
-    for path in sorted(data.glob("*/*/train.*.gz")):
-        test = path.with_name(path.name.replace("train", "test"))
-        if ".svm" in path.name:
-            model = perceptron.Perceptron().fit(*perceptron.load_svmlight(path))
-            X, y = perceptron.load_svmlight(test, model.n_features_in_)
-        else:
-            labels, texts = zip(*text_rows(path), strict=True)
-            model = perceptron.TextClassifier().fit(texts, labels)
-            y, X = zip(*text_rows(test), strict=True)
-        run(*OURS, "train", path, "-o", work / "model")
-        found = accuracy_of(work / "model", test)
-        show(path.parent.name, f"{found:.2f}", f"{100 * model.score(X, y):.2f}")
-
-
 def main():
-    parts = {part.__name__: part for part in (load, memory, tables, train, start, capped, accuracy)}
+    parts = {part.__name__: part for part in (load, memory, reading, tables, train, start, capped)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
@@ -323,9 +362,12 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         work = args.work or Path(scratch)
         os.makedirs(work, exist_ok=True)
-        for name in args.parts or parts:
-            parts[name](args.data, work)
+        targets = []
+        for name in args.parts or list(parts)[:-1]:
+            targets.append(parts[name](args.data, work))
             print()
+    for target, is_met in filter(None, targets):
+        print(f"{'met' if is_met else 'MISSED'}: {target}")
 
 
 if __name__ == "__main__":

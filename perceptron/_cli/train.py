@@ -1,145 +1,185 @@
 """`perceptron train`."""
 
+import os
+import re
 import sys
 from argparse import Namespace
 from dataclasses import asdict, replace
-from math import isnan
 from typing import Any
 
 import numpy as np
 
+import perceptron
+from perceptron._cli.classes import check_classes, say_counts
 from perceptron._cli.files import check_output, file_options
-from perceptron._cli.terminal import aligned, say
+from perceptron._cli.info import column_lines
+from perceptron._cli.loaded import TAKES, Loaded
+from perceptron._cli.terminal import say
 from perceptron._io.formats import open_reader
-from perceptron._io.header import name_key
-from perceptron._io.labels import Labelled, LabelList, Spelled
+from perceptron._io.labels import Labels, indicator
 from perceptron._io.options import Options, Trained
 from perceptron._io.reader import Reader
-from perceptron._io.scan import scan_number
-from perceptron._io.source import FileError, shown
-from perceptron.estimator import Perceptron
-from perceptron.text import TextClassifier
+from perceptron._io.source import FileError
 
-MOST_LABELS_SHOWN = 200
+# The library setting behind each option.
+SETTINGS = {
+    "max_iter": "--epochs",
+    "margin": "--margin",
+    "average": "--no-average",
+    "class_weight": "--balanced",
+    "probability": "--probability",
+    "max_features": "--max-features",
+    "random_state": "--seed",
+}
 
 
 def train(args: Namespace) -> None:
-    check_output(args.output, args.file, args.validate)
+    output = args.output or (None if args.cv else _default_output(args.file))
+    if output is not None:
+        check_output(output, args.file, args.validate)
     options = file_options(args)
     with open_reader(args.file, options) as reader:
         say(*reader.describe())
-        if reader.is_text and not args.average:
-            raise ValueError("a text model always averages; leave out --no-average")
+        fitter = Fitter(reader, args)
         X, labels = _read(reader)
-    width = None if reader.is_text else X.n_features
-    _check(reader, labels, width)
-    _say_counts(labels, width)
+    if reader.takes == "numbers" and labels.n_rows:
+        if not X.n_features:
+            raise reader.source.error("the file has no features")
+        say(f"features: {X.n_features}")
+    if (
+        reader.takes != "tokens"
+        and not reader.layout.label_separator
+        and (labels.sizes() == 1).all()
+    ):
+        labels = labels._replace(counts=None)
+    check_classes(reader, X, labels)
+    say_counts(labels, reader.takes == "tokens")
 
     validation = None
     if args.validate:
-        trained = Trained(reader.layout, frozenset(map(str, labels.classes)), width)
-        validation = _read_validation(args, options, trained, labels.numbered)
-    model = (TextClassifier if reader.is_text else Perceptron)(**_settings(args))
-    try:
-        model.fit(X, labels.array(), validation=validation)
-    except ValueError as error:
-        name = args.validate if "validation" in str(error) else reader.source.name
-        raise FileError(f"{name}: {error}") from None
-    if validation:
-        measure = "AUC" if len(labels.classes) == 2 else "accuracy"
-        say(f"kept: epoch {model.best_iter_}, {measure} {max(model.validation_scores_):.4f}")
-
-    model.set_params(verbose=False, n_jobs=None)
-    model.metadata["layout"] = asdict(reader.layout)
-    model.save(args.output)
-    say(f"saved: {args.output} ({type(model).__name__})")
-
-
-def _settings(args: Namespace) -> dict[str, Any]:
-    """Only what the user set, so that the rest is the library's default."""
-    settings = {
-        "max_iter": args.epochs,
-        "margin": args.margin,
-        "average": None if args.average else False,
-        "class_weight": "balanced" if args.balanced else None,
-        "probability": args.probability,
-        "random_state": args.seed,
-        "n_jobs": args.threads,
-        "verbose": sys.stderr.isatty(),
-    }
-    return {name: value for name, value in settings.items() if value is not None}
+        validation = _read_validation(args, options, _trained(reader, X, labels), labels.numbered)
+    if args.cv:
+        _cross_validate(fitter, X, labels, args)
+    if output is None:
+        return
+    loaded = fitter.fit(X, labels, validation, n_jobs=options.threads, verbose=sys.stderr.isatty())
+    model = loaded.model.set_params(verbose=False, n_jobs=None)
+    if reader.takes == "table":
+        say(*column_lines(model))
+    if validation and hasattr(model, "best_iter_"):
+        score = model.validation_scores_[model.best_iter_ - 1]
+        say(f"kept: epoch {model.best_iter_}, with a validation score of {score:.4f}")
+    model.metadata["layout"] = asdict(loaded.layout)
+    model.save(output)
+    say(f"saved: {output} ({type(model).__name__})")
 
 
-def _read(reader: Reader, numbered: bool | None = None) -> tuple[Any, Labelled]:
-    labels = LabelList()
+def _default_output(path: str) -> str:
+    stem = re.sub(r"(?:\.\w+)?(?:\.(?:gz|bz2|xz))?$", "", os.path.basename(path), count=1)
+    output = f"{stem if stem.strip('-') else 'perceptron'}.model"
+    if os.path.lexists(output):
+        raise ValueError(f"{output} exists; pass -o with that name to replace it, or with another")
+    return output
+
+
+class Fitter:
+    """Fits the model that suits a file, with the settings that the options ask for."""
+
+    def __init__(self, reader: Reader, args: Namespace) -> None:
+        kind = next(kind for kind, takes in TAKES.items() if takes == reader.takes)
+        self.reader, self.kind, self.validation_name = (
+            reader,
+            getattr(perceptron, kind),
+            args.validate,
+        )
+        # A TableClassifier has probabilities without being asked.
+        calibrate = args.probability and reader.takes != "table"
+        given = [args.epochs, args.margin, None if args.average else False]
+        given += [
+            "balanced" if args.balanced else None,
+            calibrate or None,
+            args.max_features,
+            args.seed,
+        ]
+        self.settings = {name: v for name, v in zip(SETTINGS, given, strict=True) if v is not None}
+        for name in self.settings.keys() - self.kind().get_params().keys():
+            is_linear = reader.takes == "table" and name != "max_features"
+            way_out = "leave it out" + ", or pass --linear for a table of numbers" * is_linear
+            raise ValueError(f"{SETTINGS[name]} does not apply to a {kind}; {way_out}")
+        if reader.categories:
+            self.settings["column_types"] = dict.fromkeys(reader.categories, "category")
+
+    def fit(
+        self, X: Any, labels: Labels, validation: tuple[Any, Labels] | None = None, **settings: Any
+    ) -> Loaded:
+        model, layout = self.kind(**self.settings, **settings), self.reader.layout
+        held = validation and (validation[0], self._target(validation[1], labels))
+        try:
+            model.fit(X, self._target(labels, labels), validation=held)
+        except ValueError as error:
+            name = self.validation_name if "validation" in str(error) else self.reader.source.name
+            raise FileError(f"{name}: {error}") from None
+        if self.reader.takes == "numbers":
+            names = [] if labels.counts is None else list(map(str, labels.names))
+            layout = replace(layout, width=model.n_features_in_, labels=names)
+            if any(layout.names):
+                columns = np.array(layout.feature_names, object)
+                model._stream.keep(replace(model._linear(), feature_names=columns))
+        return Loaded(model, layout)
+
+    def _target(self, labels: Labels, training: Labels) -> Any:
+        if self.reader.takes == "tokens":
+            return labels._replace(names=list(map(str, labels.names))).lists()
+        if training.counts is None:
+            if (labels.sizes() != 1).any():
+                raise FileError(f"{self.validation_name}: each row needs one label, as in training")
+            return labels.array()
+        if self.reader.takes == "text":
+            return labels.lists()
+        # Labels that training lacks go to one more column, which is cut off.
+        column_of, width = {name: i for i, name in enumerate(training.names)}, len(training.names)
+        columns = np.array([column_of.get(name, width) for name in labels.names], np.int32)
+        return indicator(labels, columns, width + 1)[:, :width]
+
+
+def _read(reader: Reader, numbered: bool | None = None) -> tuple[Any, Labels]:
+    numbered = False if reader.takes == "tokens" else numbered
     if not sys.stderr.isatty():
-        return reader.read(labels.extend), labels.finish(numbered)
+        return reader.read(numbered)
 
     from tqdm import tqdm
 
     with tqdm(desc="reading", unit=" rows", unit_scale=True, leave=False, nrows=20) as bar:
+        return reader.read(numbered, bar.update)
 
-        def take(batch: Spelled) -> None:
-            labels.extend(batch)
-            bar.update(len(batch))
 
-        X = reader.read(take)
-    return X, labels.finish(numbered)
+def _trained(reader: Reader, X: Any, labels: Labels) -> Trained:
+    """What the model that is about to be fitted needs from a file."""
+    width = X.n_features if reader.takes == "numbers" else None
+    classes, multilabel = frozenset(map(str, labels.names)), labels.counts is not None
+    return Trained(reader.takes, reader.layout, classes, width, reader.named_kinds, multilabel)
 
 
 def _read_validation(
     args: Namespace, options: Options, trained: Trained, numbered: bool
-) -> tuple[Any, Any]:
-    options = replace(options, encoding=args.validate_encoding, label=None, text=(), ignore=())
+) -> tuple[Any, Labels]:
+    options = options._replace(label=None, text=(), category=(), ignore=())
+    options = options._replace(encoding=args.validate_encoding)
     try:
         with open_reader(args.validate, options, trained) as reader:
             X, labels = _read(reader, numbered)
     except FileError as error:
         raise FileError(str(error).replace("--encoding", "--validate-encoding")) from None
-    if not len(labels.codes):
+    if not labels.n_rows:
         raise reader.source.error("the file has no rows")
-    say(f"validation rows: {len(labels.codes)}")
-    return X, labels.array()
+    say(f"validation rows: {labels.n_rows}")
+    return X, labels
 
 
-def _check(reader: Reader, labels: Labelled, width: int | None) -> None:
-    """Refuse what would train, but is surely not what was meant."""
-    classes, n_rows = [str(label) for label in labels.classes], len(labels.codes)
-    if not n_rows or width == 0:
-        raise reader.source.error("the file has no " + ("features" if n_rows else "rows"))
-    if len(classes) == 1:
-        fault = f"every row has the label {shown(classes[0])}, but training needs two classes"
-        raise reader.source.error(fault)
-    last = labels.codes[-1]
-    if classes[last].lower() in ("total", "totals", "sum") and (labels.codes == last).sum() == 1:
-        raise reader.source.error(f"the last row, {shown(classes[last])}, is a total; remove it")
+def _cross_validate(fitter: Fitter, X: Any, labels: Labels, args: Namespace) -> None:
+    from perceptron._cli.folds import cross_validate, split
+    from perceptron._cli.report import as_lines
 
-    fractions = not labels.numbered and all(
-        not isnan(scan_number(name.replace(",", "."), ".")) for name in classes
-    )
-    fractions = fractions and not all(map(str.isdigit, classes))
-    seldom_repeat = 2 * len(classes) > n_rows
-    if (seldom_repeat and len(classes) > 100) or (
-        fractions and (seldom_repeat or len(classes) > 20)
-    ):
-        raise reader.source.error(
-            f"{n_rows} rows have {len(classes)} different labels, such as {shown(classes[last])}, "
-            "so these are not classes; check --label, or group continuous values into classes"
-        )
-
-
-def _say_counts(labels: Labelled, width: int | None) -> None:
-    counts = np.bincount(labels.codes).tolist()
-    rows = [(f"  {label}", count) for label, count in zip(labels.classes, counts, strict=True)]
-    say(f"rows: {len(labels.codes)}", *([f"features: {width}"] if width else []))
-    say(f"labels: {len(rows)}", *aligned(rows[:MOST_LABELS_SHOWN]))
-    if len(rows) > MOST_LABELS_SHOWN:
-        say(f"  and {len(rows) - MOST_LABELS_SHOWN} more")
-    once = [str(label) for label, count in zip(labels.classes, counts, strict=True) if count == 1]
-    if len(once) == 1 and len(labels.codes) >= 10:
-        say(f"note: only one row has the label {shown(once[0])}; remove it if it is not data")
-    first_of: dict[str, str] = {}
-    for name in map(str, labels.classes):
-        if (first := first_of.setdefault(name_key(name), name)) != name:
-            say(f"note: {shown(first)} and {shown(name)} look alike, but are separate classes")
-            break
+    folds = split(labels, args.cv, args.seed or 0)
+    report = cross_validate(fitter.fit, X, labels, folds, args.threads or -1)
+    say("", f"cross-validation: {args.cv} folds", *as_lines(report), "")

@@ -1,100 +1,69 @@
-"""Finds how a table separates and quotes its cells, and writes its numbers."""
+"""Guesses how a table separates and quotes its cells, and reads rows with the standard `csv`."""
 
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable
-from functools import partial
-from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator
 
-from perceptron._io.source import MAX_LINE, SAMPLE_LINES
+from perceptron._io.header import Record
+from perceptron._io.options import Dialect, Trained
+from perceptron._io.source import MAX_LINE
 
-if TYPE_CHECKING:
-    from _csv import Reader
-
-DELIMITERS = "\t;|,"  # The later ones are likelier to occur inside a cell.
-MOST_TITLE_LINES = 20
-DETECTED_SIZE = 1 << 15
+DELIMITERS = "\t;|, "  # The later ones are likelier to occur inside a cell.
+GUESSED_LINES = 200
+EVEN_SHARE = 0.5  # More of the lines than this must have a delimiter equally often.
+EVEN_SPACES = 0.9  # Texts have spaces too, so spaces need more.
+BEFORE_QUOTE = "\t;|, \n"
 
 
-class Dialect(NamedTuple):
-    delimiter: str
-    quote: str  # Empty for none.
-    escape: str = ""
+def guess_dialect(sample: str, given: Dialect, model: Trained | None) -> Dialect:
+    """Fill in the delimiter and the quote. Tabs with no quote in sight leave the quote open."""
+    head = "\n".join(sample.split("\n", GUESSED_LINES)[:GUESSED_LINES])
+    # The head may end inside a quoted cell.
+    cell = r"(?<![^{0}]){1}(?:[^{1}]++|{1}{1})*+(?:{1}|\Z)"
+    quotes = [re.escape(quote) for quote in "\"'" if quote in head]
+    texts = [head, *(re.sub(cell.format(BEFORE_QUOTE, quote), "x", head) for quote in quotes)]
+    remembered = model.layout.delimiter if model else ""
+    marks = remembered.strip(", ") + DELIMITERS  # A comma or a space may be part of a cell.
+    if model and remembered != " " and (model.takes == "text" or len(model.layout.features) == 1):
+        marks = marks.replace(" ", "")
+    evenness = {mark: max(_evenness(text, mark) for text in texts) for mark in marks}
+    if evenness.get(" ", 1) < EVEN_SPACES:
+        del evenness[" "]
+    best = max(evenness, key=evenness.__getitem__)
+    if evenness[best] <= EVEN_SHARE:
+        lines = [line for line in texts[-1].split("\n") if line.strip()]
+        everywhere = (m for m in evenness if m != " " and all(m in line for line in lines))
+        best = next(everywhere, remembered.strip() or ",")
+    dialect = given._replace(delimiter=given.delimiter or best)
+    return guess_quote(sample, dialect) if dialect.quote is None else dialect
 
-    def reader(self, lines: Iterable[str]) -> "Reader":
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-        if self.quote:  # Strict reading would refuse the spaces after a closing quote.
-            quote, delimiter = re.escape(self.quote), re.escape(self.delimiter)
-            spaces = re.compile(rf"{quote}(?<![\\{quote}]{quote}) +(?=[{delimiter}\n])")
-            lines = map(partial(spaces.sub, lambda _: self.quote), lines)
-        return csv.reader(
-            lines,
-            delimiter=self.delimiter,
-            quotechar=self.quote or None,
-            quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
-            escapechar=self.escape or None,
-            skipinitialspace=True,
-            strict=True,
-        )
+
+def _evenness(text: str, mark: str) -> float:
+    """The share of the lines that have `mark` as often as most do."""
+    lines = [line for line in text.split("\n") if line.strip(mark + " ")]
+    if mark == " ":  # A comment has spaces, and is no evidence.
+        lines = [line for line in lines if line[0] != "#"]
+    counts = Counter(len(line.split()) - 1 if mark == " " else line.count(mark) for line in lines)
+    return max((n / len(lines) for count, n in counts.items() if count), default=0)
 
 
-def find_dialect(sample: str, delimiter: str | None, quote: str | None) -> Dialect:
-    """Fill in whichever of `delimiter` and `quote` is None."""
-    marks, lines = delimiter or DELIMITERS, _lines(sample)
-    outside_quotes = _lines(re.sub(r'"[^"]*"', "x", sample).partition('"')[0].rpartition("\n")[0])
-    start, _, likeliest = min(
-        (min(_even_from(lines, mark), _even_from(outside_quotes, mark)), rank, mark)
-        for rank, mark in enumerate(marks)
-    )
-    delimiter = delimiter or (likeliest if start < MOST_TITLE_LINES else _detect(lines))
-    if quote is not None:
-        return Dialect(delimiter, quote)
-
+def guess_quote(sample: str, dialect: Dialect) -> Dialect:
+    delimiter = dialect.delimiter or ","
     # Tab-separated files are mostly written with no regard to quotes, one row a line.
-    spanning = delimiter != "\t" or _even_from(lines, "\t") >= MOST_TITLE_LINES
+    spanning = delimiter != "\t" or _evenness(sample, "\t") < 1
     for quote in "\"'":
-        if _quotes_whole_cells(sample, delimiter, quote, spanning):
-            return Dialect(delimiter, quote)
-    if '\\"' in sample:
-        without_escapes = re.sub(r"\\.", "x", sample)
-        if _quotes_whole_cells(without_escapes, delimiter, '"', spanning):
-            return Dialect(delimiter, '"', "\\")
-    return Dialect(delimiter, "" if delimiter == "\t" else '"')
-
-
-def _lines(sample: str) -> list[str]:
-    return [line for line in sample.split("\n") if line.strip(" ")]
-
-
-def _even_from(lines: list[str], mark: str) -> int:
-    """Return the line from which all have `mark` equally often, if that is most of them."""
-    counts = [line.count(mark) for line in lines]
-    if not counts or not counts[-1]:
-        return MOST_TITLE_LINES
-    start = max((i + 1 for i, count in enumerate(counts) if count != counts[-1]), default=0)
-    return start if 2 * start < len(counts) else MOST_TITLE_LINES
-
-
-def _detect(lines: list[str]) -> str:
-    """Return the delimiter of a table with uneven lines."""
-    import clevercsv  # This takes longer than training on a small file does.
-
-    # Long lines lose their middles, so that a sample of any table holds many rows.
-    keep = DETECTED_SIZE // SAMPLE_LINES
-    short = [
-        line if len(line) <= keep else line[: keep // 2] + line[-keep // 2 :] for line in lines
-    ]
-    sample = "\n".join(short)[:DETECTED_SIZE].replace("\0", " ")
-    found = clevercsv.Detector().detect(sample, delimiters=DELIMITERS)
-    return found.delimiter if found and found.delimiter else ","
+        if quote in sample and _quotes_whole_cells(sample, delimiter, quote, spanning):
+            return dialect._replace(quote=quote)
+    if '\\"' in sample and _quotes_whole_cells(
+        re.sub(r"\\.", "x", sample), delimiter, '"', spanning
+    ):
+        return dialect._replace(quote='"', escape="\\")
+    return dialect._replace(quote='"' if delimiter != "\t" else "" if '"' in sample else None)
 
 
 def _quotes_whole_cells(sample: str, delimiter: str, quote: str, spanning: bool) -> bool:
     """Tell whether `quote` occurs, and only as a CSV writer would have put it."""
-    if quote not in sample:
-        return False
     edge = re.escape(delimiter) + r"\n"
     inside = f"[^{quote}]" if spanning else rf"[^{quote}\n]"
     cell = rf"(?<![^{edge}]) *+{quote}(?:{inside}++|{quote}{quote})*+{quote} *(?=[{edge}])"
@@ -104,12 +73,33 @@ def _quotes_whole_cells(sample: str, delimiter: str, quote: str, spanning: bool)
     return bool(between) and not stray
 
 
-def find_decimal(cells: Iterable[str], delimiter: str) -> str | None:
-    """Return the decimal mark of some numbers, "" if they have none, and None if in doubt."""
-    marked = list(islice((cell for cell in cells if "," in cell or "." in cell), 1000))
-    # In 1,234 the comma may set off thousands, and so may a point where semicolons separate.
-    grouped = re.compile(r"[-+]?[1-9]\d{0,2}" + ("[.,]" if delimiter == ";" else ",") + r"\d{3}")
-    clear = Counter(
-        max(".,", key=cell.rfind) for cell in marked if not grouped.fullmatch(cell)
-    ).most_common(1)
-    return clear[0][0] if clear else None if marked else ""
+class BadQuote(Exception):
+    """Its argument is the line on which the row starts."""
+
+
+def records(text: str, first: int, dialect: Dialect) -> Iterator[Record]:
+    """Yield each row that is not empty, with the spaces around its cells removed."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+    delimiter, quote = dialect.delimiter or ",", dialect.quote or None
+    if quote and quote + " " in text and delimiter != " ":  # `csv` would refuse these spaces.
+        mark, edge = re.escape(quote), re.escape(delimiter)
+        text = re.sub(rf"({mark}(?<![\\{mark}]{mark})) +(?=[{edge}\n])", r"\1", text)
+    lines = [line + "\n" for line in text.split("\n")[:-1]]
+    reader = csv.reader(
+        lines,
+        delimiter=delimiter,
+        quotechar=quote,
+        quoting=csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE,
+        escapechar=dialect.escape or None,
+        skipinitialspace=True,
+        strict=True,
+    )
+    done = 0
+    try:
+        for cells in reader:
+            # In a table of one column, CSV writers mark an empty cell with a pair of quotes.
+            if any(cells := list(map(str.strip, cells))) or lines[done] == f"{quote}{quote}\n":
+                yield Record(first + done, cells)
+            done = reader.line_num
+    except csv.Error:
+        raise BadQuote(first + done) from None

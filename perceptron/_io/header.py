@@ -5,18 +5,25 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
-from itertools import islice, zip_longest
+from itertools import islice, takewhile, zip_longest
 from typing import NamedTuple
 
-from perceptron._io.dialect import MOST_TITLE_LINES
+from perceptron._io.options import GAPS, Kind
 from perceptron._io.source import Source, shown
 
 LABEL_NAMES = ("label", "labels", "class", "target")
 COMMON_NAMES = (*LABEL_NAMES, "category", "sentiment", "intent", "text", "sentence", "message")
-# Wider than what is read as a number, so that 1,234.5 or (4) is refused and not taken for text.
-NUMBER_LIKE = re.compile(r"[-+(−]?[.,]?\d[\d.,\s]*+(?:[eE][-+]?\d+)?[-)]?")
-MOST_CELLS = 1 << 21
+# Numbers, dates and times, however they are spelled.
+NUMBER_LIKE = re.compile(r"[-+(−$€£]*[.,]?\d[-\d.,:/\sT]*+(?:[eE][-+]?\d+)?[)%€Z]?")
 NAME_LIKE = re.compile(r"[^\W\d]\w{0,23}(?:[ ./-]\w{1,12}){0,2}")
+MAX_TITLE_LINES = 20
+MAX_SAMPLE_CELLS = 1 << 21
+VOTERS = 100  # The values that decide what a column mostly holds.
+LABEL_VARIETY, LABEL_LENGTH = 0.7, 50  # The most different values a cell, and their mean length.
+NAME_LENGTH = 0.6  # A column's name is shorter than this share of its texts.
+RARE_LABEL = 0.05  # A chance of a label of its own that is too low for a row.
+FEW_ROWS, ENOUGH_ROWS = 6, 20  # Above this many rows, a new label is suspect; then it is telling.
+COUNTED_COLUMNS = 8  # This many cells that count 1, 2, 3 are the numbers of the columns.
 
 
 class Record(NamedTuple):
@@ -35,6 +42,8 @@ class Column:
         self.values = Counter(filter(None, cells))
         self.count = self.values.total()
         self.filled = self.count / max(1, len(cells))
+        self.kind: Kind | None = None  # Until it is known.
+        self.nested = False  # Whether it holds lists or objects.
 
     def __str__(self) -> str:
         return f"column {self.index + 1}" + (f" ({shown(self.name)})" if self.name else "")
@@ -54,11 +63,11 @@ class Column:
     @cached_property
     def repeating(self) -> bool:
         """Whether the values are short and come again and again, as labels do."""
-        return 0 < len(self.values) <= 0.7 * self.count and self.length <= 50
+        return 0 < len(self.values) <= LABEL_VARIETY * self.count and self.length <= LABEL_LENGTH
 
     def mostly(self, holds: Callable[[str], object]) -> bool:
-        """Whether something holds for at least half the cells, judging by a hundred values."""
-        votes = [n if holds(value) else -n for value, n in islice(self.values.items(), 100)]
+        """Whether something holds for at least half the cells."""
+        votes = [n if holds(value) else -n for value, n in islice(self.values.items(), VOTERS)]
         return bool(votes) and sum(votes) >= 0
 
 
@@ -67,11 +76,24 @@ def describe_columns(names: list[str] | None, body: list[Record]) -> list[Column
     if names is None:
         widths = Counter(len(record.cells) for record in body)
         names = [""] * max(widths, key=widths.__getitem__, default=0)
-    rows = (record.cells[: len(names)] for record in body[: MOST_CELLS // (len(names) or 1)])
+    rows = (record.cells[: len(names)] for record in body[: MAX_SAMPLE_CELLS // (len(names) or 1)])
     return [
         Column(index, name, cells)
         for index, (name, *cells) in enumerate(zip_longest(names, *rows, fillvalue=""))
     ]
+
+
+def mend_spaced_header(records: list[Record]) -> None:
+    """Between spaces, NumPy writes `#` before a header, and R gives its row names no name."""
+    width = len(records[-1].cells)
+    comments = list(takewhile(lambda row: row.cells[0] == "#", records[:-1]))
+    for row in comments:
+        is_header = row is comments[-1] and len(row.cells) == width + 1
+        if len(row.cells) != width or row is not comments[-1]:
+            row.cells[:] = row.cells[1:] if is_header else [" ".join(row.cells)]
+    first, *body = records
+    if body and len(first.cells) + 1 == width and body[0].cells[0] == "1" and not comments:
+        first.cells[:0] = [""] * all(map(_is_word, first.cells))
 
 
 def find_header(
@@ -88,9 +110,12 @@ def find_header(
     if header is False:
         return 0, False
     columns = describe_columns(None, records)
-    unnamed_frame = ["", *map(str, range(len(columns) - 1))]  # The header that pandas gives it.
+    counting = [str(i) for i in range(len(columns) + 1)]
+    unnamed_frame = ["", *counting[:-2]]  # The header that pandas gives it.
+    if len(columns) >= COUNTED_COLUMNS and records[0].cells in (counting[1:], counting[:-1]):
+        return 0, True
     top: list[list[str]] = []  # What comes before the first row that is surely data.
-    for _, cells in records[:MOST_TITLE_LINES]:
+    for _, cells in records[:MAX_TITLE_LINES]:
         if len(cells) > 2 and cells == unnamed_frame and columns[0].mostly(str.isdigit):
             return len(top), True
         is_data = _has_label(cells, columns, classes, records) and _count_names(cells, names) < 2
@@ -104,7 +129,7 @@ def find_header(
         for i, cells in enumerate(top)
     ]
     if any(familiar):
-        return max((count, i) for i, count in enumerate(familiar))[1], True
+        return max((n, sum(map(bool, top[i])), i) for i, n in enumerate(familiar))[2], True
 
     def is_marked(i: int) -> bool:
         set_apart = i + 1 < len(records) and records[i + 1].line > records[i].line + 1
@@ -143,7 +168,7 @@ def _count_names(cells: list[str], names: Sequence[str]) -> int:
 
 
 def _is_word(cell: str) -> bool:
-    return bool(cell) and not NUMBER_LIKE.fullmatch(cell)
+    return cell not in GAPS and not NUMBER_LIKE.fullmatch(cell)
 
 
 def _has_label(
@@ -162,7 +187,9 @@ def _has_numbers(cells: list[str], columns: list[Column], names: Sequence[str]) 
     """Tell whether a row has numbers wherever others do, and is no header like `0,1,label`."""
     numbers = [cell for cell, column in zip(cells, columns, strict=False) if column.numeric]
     is_header = len(cells) > 2 and _count_names(cells, names)
-    return bool(numbers) and all(map(NUMBER_LIKE.fullmatch, numbers)) and not is_header
+    return any(map(NUMBER_LIKE.fullmatch, numbers)) and not (
+        is_header or any(map(_is_word, numbers))
+    )
 
 
 def _is_header(source: Source, records: list[Record], classes: Collection[str]) -> bool:
@@ -180,18 +207,22 @@ def _is_header(source: Source, records: list[Record], classes: Collection[str]) 
     singles = [[*c.values.values()].count(1) / c.count for _, c in over_words if c.repeating]
     chance = min(singles, default=1)
     is_new = chance == 0 and not classes
-    surely_new = is_new and len(body) >= 20
+    surely_new = is_new and len(body) >= ENOUGH_ROWS
     like_names = all(
         NAME_LIKE.fullmatch(cell)
         and (surely_new or " " not in cell)
-        and (column.repeating or len(cell) < 0.6 * column.length)
+        and (column.repeating or len(cell) < NAME_LENGTH * column.length)
         for cell, column in over_words
     )
-    if chance <= 0.05 and like_names and (any(over_numbers) or not over_numbers):
+    if chance <= RARE_LABEL and like_names and (any(over_numbers) or not over_numbers):
         return True
     if (
         surely_new
-        or (is_new and len(body) >= 6 and all(NAME_LIKE.fullmatch(cell) for cell, _ in over_words))
+        or (
+            is_new
+            and len(body) >= FEW_ROWS
+            and all(NAME_LIKE.fullmatch(cell) for cell, _ in over_words)
+        )
         or (like_names and any(column.wordy for _, column in over_words))
         or 2 * sum(over_numbers) > len(over_numbers)
         or (len(cells) > 3 and cells[:-1] == [str(i) for i in range(len(cells) - 1)])

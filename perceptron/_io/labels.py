@@ -2,18 +2,22 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Sequence
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from perceptron._data.factorize import factorize
-from perceptron._data.labels import Codes, numbering
+from perceptron._io.options import NUMBER_GAPS
+from perceptron._io.source import FileError, Source, shown
 
 # +1, 1 and 1.0 are one number. 007 is a name, and 1,000 may be a thousand.
-NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]*)(?:,00?|\.0*|\.[0-9]+[eE]\+?[0-9]+)?")
+NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]*)(?:,00?|\.0*|(?:\.[0-9]+)?[eE]\+?[0-9]+)?")
 
-Spelled = list[str] | NDArray[np.float64]
+Codes = NDArray[np.int32]
+Lines = Callable[[], Sequence[int]]  # Finds each row's line, which is seldom needed.
 
 
 def _whole_number(name: str) -> int | None:
@@ -29,43 +33,106 @@ def as_class(name: str, numbered: bool) -> int | str:
     return unicodedata.normalize("NFC", name) if whole is None else whole
 
 
-def spellings_of(labels: Spelled) -> tuple[list[str], Codes]:
-    """The labels that occur, and each row's place among them."""
-    codes, firsts = factorize(labels)
-    if isinstance(labels, list):
-        return [labels[first] for first in firsts], codes
-    return [str(number).removesuffix(".0") for number in labels[firsts].tolist()], codes
+class Labels(NamedTuple):
+    """The labels of consecutive rows, as places in `names`."""
 
-
-class Labelled(NamedTuple):
-    classes: list[int | str]
+    names: list[Any]
     codes: Codes
-    numbered: bool
+    counts: Codes | None = None  # How many each row has, unless that is always one.
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.codes if self.counts is None else self.counts)
+
+    @property
+    def numbered(self) -> bool:
+        return all(isinstance(name, int) for name in self.names)
+
+    def sizes(self) -> Codes:
+        return np.ones(len(self.codes), np.int32) if self.counts is None else self.counts
+
+    def rows(self) -> NDArray[np.intp]:
+        """The row of each code."""
+        return np.repeat(np.arange(self.n_rows), self.sizes())
 
     def array(self) -> NDArray[Any]:
-        """Each row's class."""
-        whole = all(isinstance(label, int) for label in self.classes)
-        return np.array(self.classes, np.int64 if whole else object)[self.codes]
+        return np.array(self.names, np.int64 if self.numbered else object)[self.codes]
+
+    def lists(self) -> list[list[Any]]:
+        flat, ends = self.array().tolist(), np.cumsum(self.sizes()).tolist()
+        return [flat[start:end] for start, end in pairwise([0, *ends])]
+
+    def without_repeats(self) -> "Labels":
+        """Count a label once in a row that has it twice."""
+        rows = self.rows()
+        firsts = np.sort(np.unique(rows * len(self.names) + self.codes, return_index=True)[1])
+        counts = np.bincount(rows[firsts], minlength=self.n_rows).astype(np.int32)
+        return Labels(self.names, self.codes[firsts], counts)
+
+    def take(self, chosen: NDArray[np.bool_]) -> "Labels":
+        counts = None if self.counts is None else self.counts[chosen]
+        return Labels(self.names, self.codes[np.repeat(chosen, self.sizes())], counts)
+
+
+def spelled(labels: list[str] | NDArray[np.float64], counts: Codes | None = None) -> Labels:
+    codes, firsts = factorize(labels)
+    if isinstance(labels, list):
+        return Labels([labels[first] for first in firsts], codes, counts)
+    names = [str(number).removesuffix(".0") for number in labels[firsts].tolist()]
+    return Labels(names, codes, counts)
+
+
+def spelled_lists(rows: Sequence[Sequence[str]]) -> Labels:
+    return spelled(list(chain.from_iterable(rows)), np.fromiter(map(len, rows), np.int32))
+
+
+def gap_error(source: Source, labels: Labels, lines: Lines) -> FileError | None:
+    """The error for the first label such as NA, which among numbers is a missing one."""
+    if NUMBER_GAPS.isdisjoint(labels.names):
+        return None
+    at = np.array([name in NUMBER_GAPS for name in labels.names])[labels.codes].argmax()
+    fault = f"the label is {shown(labels.names[labels.codes[at]])}, among numbers"
+    return source.error(f"{fault}; fill it in, or remove the row", lines()[labels.rows()[at]])
 
 
 class LabelList:
-    """Holds each spelling once, and a code for each row."""
+    """Joins the labels of a file's batches. It holds each spelling once."""
 
-    def __init__(self) -> None:
+    def __init__(self, source: Source) -> None:
+        self._source = source
         self._code_of: dict[str, int] = {}
-        self._codes = [np.empty(0, np.int32)]
+        self._parts = [Labels([], np.empty(0, np.int32))]
+        self._gap: FileError | None = None  # To raise, if the other labels turn out numbers.
 
-    def extend(self, labels: Spelled) -> None:
-        spellings, places = spellings_of(labels)
-        codes = [self._code_of.setdefault(name, len(self._code_of)) for name in spellings]
-        self._codes.append(np.array(codes, np.int32)[places])
+    def extend(self, labels: Labels, lines: Lines) -> None:
+        self._gap = self._gap or gap_error(self._source, labels, lines)
+        codes = [self._code_of.setdefault(name, len(self._code_of)) for name in labels.names]
+        self._parts.append(Labels([], np.array(codes, np.int32)[labels.codes], labels.counts))
 
-    def finish(self, numbered: bool | None = None) -> Labelled:
-        """By default the classes are numbers if every label is a whole number."""
+    def finish(self, numbered: bool | None = None) -> Labels:
+        """Sort the classes. By default they are numbers if every label is a whole number."""
         if numbered is None:
-            numbered = None not in map(_whole_number, self._code_of)
+            names = self._code_of.keys() - NUMBER_GAPS
+            numbered = bool(names) and None not in map(_whole_number, names)
+        if numbered and self._gap:
+            raise self._gap
         named = [as_class(name, numbered) for name in self._code_of]
         classes = sorted(set(named), key=lambda label: (isinstance(label, str), label))
-        place = numbering(classes)
+        place = {label: code for code, label in enumerate(classes)}
         places = np.array([place[label] for label in named], np.int32)
-        return Labelled(classes, places[np.concatenate(self._codes)], numbered)
+        codes = places[np.concatenate([part.codes for part in self._parts])]
+        if all(part.counts is None for part in self._parts):
+            return Labels(classes, codes)
+        return Labels(classes, codes, np.concatenate([part.sizes() for part in self._parts]))
+
+
+def indicator(labels: Labels, columns: NDArray[Any], width: int) -> Any:
+    """A sparse matrix with a 1 for each label of each row. `columns` has one for each name."""
+    from scipy.sparse import csr_array
+
+    starts = np.concatenate([[0], np.cumsum(labels.sizes(), dtype=np.int64)])
+    marks = np.ones(len(labels.codes), np.int8)
+    matrix = csr_array((marks, columns[labels.codes], starts), shape=(labels.n_rows, width))
+    matrix.sum_duplicates()
+    matrix.data[:] = 1
+    return matrix

@@ -1,30 +1,52 @@
 """What the reader of every format offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
-from perceptron._io.labels import Spelled
-from perceptron._io.options import Layout
+from perceptron._common.threads import _start, thread_count
+from perceptron._io.labels import LabelList, Labels, Lines
+from perceptron._io.options import Kind, Layout, Options, Takes, Trained
 from perceptron._io.source import Source
 
-ONE_LABEL = "a model learns one label a row"
+MANY_CLASSES = 50
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
+
+
+class Request(NamedTuple):
+    """What a file is read for: to train on, or for a trained `model`."""
+
+    options: Options = Options()
+    model: Trained | None = None
+    need_labels: bool = True
 
 
 class Batch(NamedTuple):
-    """Consecutive rows. Their labels mean nothing unless the reader was told to need them."""
+    """Consecutive rows. They have labels only if the request needs them."""
 
+    n_rows: int
     features: Any
-    labels: Spelled
+    labels: Labels | None
+    lines: Lines
+    kept: Sequence[Any] = ()  # An Arrow array for each column to be copied through.
 
 
 class Reader(ABC):
     layout: Layout
-    is_text: bool
+    takes: Takes
+    # Only tables have these.
+    kept_names: Sequence[str] = ()
+    categories: Sequence[str] = ()  # The features that were declared to be categories.
+    named_kinds: Mapping[str, Kind] = {}
 
-    def __init__(self, source: Source, need_labels: bool) -> None:
+    def __init__(self, source: Source, request: Request) -> None:
         self.source = source
-        self.need_labels = need_labels
+        self.options, self.model, self.need_labels = request
+        # A live source must not be read ahead: that would wait for the next line.
+        self.n_threads = 1 if source.live else thread_count(self.options.threads)
 
     @abstractmethod
     def describe(self) -> list[str]:
@@ -34,22 +56,52 @@ class Reader(ABC):
     def batches(self) -> Iterator[Batch]:
         """Yield the rows, a block of the file at a time."""
 
-    def join(self, parts: Iterable[Any], n_parts: float) -> Any:
-        """Join the features of some batches into what a model takes."""
-        return [text for part in parts for text in part]
+    def _source_blocks(self, scale: int) -> Iterator[tuple[int, bytes]]:
+        """A model of many classes gets smaller blocks, as each row will have a score for each."""
+        n_classes = len(self.model.classes) if self.model else 0
+        return self.source.blocks(max(1, scale // (1 + n_classes // MANY_CLASSES)))
+
+    def join(self, parts: Iterable[Any]) -> Any:
+        """Join the features of all batches into what a model takes."""
+        return [row for part in parts for row in part]
+
+    def prepared(self, features: Any) -> Any:
+        """One batch's features, as a model takes them."""
+        return features
 
     def stream(self) -> Iterator[Batch]:
         """Yield each batch that has rows, in the form that a model takes."""
-        for features, labels in self.batches():
-            if len(rows := self.join([features], 1)):
-                yield Batch(rows, labels)
+        for batch in self.batches():
+            if batch.n_rows:
+                yield batch._replace(features=self.prepared(batch.features))
 
-    def features(self, take_labels: Callable[[Spelled], object]) -> Iterator[Any]:
-        """Yield each batch's features, and hand its labels to `take_labels`."""
-        for features, labels in self.batches():
-            take_labels(labels)
-            yield features
+    def read(
+        self, numbered: bool | None = None, progress: Callable[[int], object] = int
+    ) -> tuple[Any, Labels]:
+        """Return the features and labels of all rows. `progress` is told of each batch."""
+        labels = LabelList(self.source)
 
-    def read(self, take_labels: Callable[[Spelled], object]) -> Any:
-        """Return the features of all rows."""
-        return self.join(self.features(take_labels), self.source.n_blocks)
+        def parts() -> Iterator[Any]:
+            for batch in self.batches():
+                if batch.labels is not None:
+                    labels.extend(batch.labels, batch.lines)
+                progress(batch.n_rows)
+                yield batch.features
+
+        return self.join(parts()), labels.finish(numbered)
+
+
+def in_order(
+    work: Callable[[Part], Result], parts: Iterable[Part], n_threads: int
+) -> Iterator[Result]:
+    """`map` on threads, a few parts ahead. The first is done here, as it may be the only one."""
+    pending: deque[Callable[[], Result]] = deque()
+    for place, part in enumerate(parts):
+        if place == 0 or n_threads == 1:
+            yield work(part)
+            continue
+        if len(pending) > n_threads:
+            yield pending.popleft()()
+        pending.append(_start(work, part))
+    while pending:
+        yield pending.popleft()()

@@ -1,13 +1,11 @@
-"""Turns blocks of text into arrays of numbers, rounded as `float()` rounds them.
+"""Turns svmlight lines into arrays of numbers, rounded as `float()` rounds them.
 
 A block ends with a line feed, and every scan stops at one, so no loop checks for the end.
 """
 
 from cpython.conversion cimport PyOS_string_to_double
-from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
 from libc.math cimport NAN, isfinite, ldexp
 from libc.stdint cimport int32_t, int64_t, uint64_t
-from libc.string cimport memchr
 
 import numpy as np
 
@@ -82,11 +80,11 @@ cdef double round_product(uint64_t digits, int power) noexcept nogil:
 
 
 cdef double round_slowly(const char* start, const char* end) noexcept with gil:
-    text = start[:end - start].replace(b",", b".")
+    text = start[:end - start]
     return PyOS_string_to_double(text, NULL, NULL)
 
 
-cdef inline const char* read_number(const char* p, char point, double* out) noexcept nogil:
+cdef inline const char* read_number(const char* p, double* out) noexcept nogil:
     """Read a finite decimal number and return its end, or NULL if there is none."""
     cdef bint negative = p[0] == c'-'
     p += negative | (p[0] == c'+')
@@ -98,7 +96,7 @@ cdef inline const char* read_number(const char* p, char point, double* out) noex
 
     p = read_digits(p, &digits)
     cdef int64_t count = p - start
-    if p[0] == point:
+    if p[0] == c'.':
         mark = p + 1
         p = read_digits(mark, &digits)
         power = mark - p
@@ -107,7 +105,7 @@ cdef inline const char* read_number(const char* p, char point, double* out) noex
         return NULL
     if count > MOST_DIGITS:
         mark = start
-        while mark[0] == c'0' or mark[0] == point:
+        while mark[0] == c'0' or mark[0] == c'.':
             count -= mark[0] == c'0'
             mark += 1
     if p[0] == c'e' or p[0] == c'E':
@@ -135,35 +133,8 @@ cdef inline const char* read_number(const char* p, char point, double* out) noex
     return p
 
 
-cdef const char* open_block(str block, Py_ssize_t* size) except NULL:
-    if not block.endswith("\n"):
-        raise ValueError("a block must end with a line feed")
-    return PyUnicode_AsUTF8AndSize(block, size)
-
-
-def count_lines(str block):
-    """Count line feeds, several times as fast as `str.count`."""
-    cdef Py_ssize_t size, i, start, total = 0
-    cdef const char* p = PyUnicode_AsUTF8AndSize(block, &size)
-    cdef unsigned char count
-    for start in range(0, size, 192):
-        count = 0
-        for i in range(start, min(start + 192, size)):
-            count += p[i] == c'\n'
-        total += count
-    return total
-
-
-def scan_number(str cell not None, str point not None):
-    """Return the number that a cell holds, or NaN."""
-    cdef Py_ssize_t size
-    cdef double value = NAN
-    cdef const char* p = PyUnicode_AsUTF8AndSize(cell, &size)
-    return value if read_number(p, ord(point), &value) == p + size else NAN
-
-
 class BadToken(Exception):
-    """Its argument is where the token starts, in the block's UTF-8."""
+    """Its argument is where in the block the token starts."""
 
 
 cdef inline const char* read_pair(const char* p, uint64_t* column, double* value) noexcept nogil:
@@ -172,22 +143,36 @@ cdef inline const char* read_pair(const char* p, uint64_t* column, double* value
     cdef const char* colon = read_digits(p, column)
     if colon == p or colon[0] != c':' or colon - p > MOST_DIGITS or column[0] > LARGEST_ID:
         return NULL
-    p = read_number(colon + 1, c'.', value)
+    p = read_number(colon + 1, value)
     return p if p != NULL and ends_token(p[0]) else NULL
 
 
-def scan_svmlight(str block not None, uint64_t n_features, bint need_labels):
-    """Return the values, ids, row lengths and labels (NaN for none) of svmlight lines."""
-    cdef Py_ssize_t size, n_rows = 0, n_values = 0, first
-    cdef const char* start = open_block(block, &size)
-    cdef Py_ssize_t n_lines = count_lines(block)
-    # A pair takes at least four characters.
+cdef inline const char* read_labels(const char* p, double* labels, int32_t* count) noexcept nogil:
+    """Read numbers joined by commas and return their end. If there are none, return `p`."""
+    cdef const char* end = read_number(p, labels)
+    count[0] = 1
+    while end != NULL and end[0] == c',':
+        end = read_number(skip_blanks(end + 1), labels + count[0])
+        count[0] += 1
+    if end != NULL and ends_token(end[0]):
+        return end
+    count[0] = 0
+    return p
+
+
+def scan_svmlight(bytes block not None):
+    """Return the values, ids and labels of some lines, and how many of each are in each row."""
+    if not block.endswith(b"\n"):
+        raise ValueError("a block must end with a line feed")
+    cdef Py_ssize_t size = len(block), n_rows = 0, n_values = 0, n_labels = 0, first
+    # A pair takes at least four characters, and a label or a row two.
     all_values, all_ids = np.empty(size // 4 + 1), np.empty(size // 4 + 1, np.int32)
-    all_lengths, all_labels = np.empty(n_lines, np.int32), np.empty(n_lines)
+    all_labels, all_counts = np.empty(size // 2 + 1), np.empty((2, size // 2 + 1), np.int32)
     cdef double[::1] values = all_values, labels = all_labels
-    cdef int32_t[::1] ids = all_ids, lengths = all_lengths
+    cdef int32_t[::1] ids = all_ids, lengths = all_counts[0], label_counts = all_counts[1]
+    cdef const char* start = block
     cdef const char* p = start
-    cdef const char* end = start
+    cdef const char* end
     cdef uint64_t column = 0
     cdef double value = 0
 
@@ -195,14 +180,8 @@ def scan_svmlight(str block not None, uint64_t n_features, bint need_labels):
         while p < start + size:
             p = skip_blanks(p)
             if not ends_token(p[0]):
-                end = read_number(p, c'.', &value)
-                if end != NULL and ends_token(end[0]):
-                    labels[n_rows] = value
-                    p = skip_blanks(end)
-                elif need_labels:
-                    break
-                else:
-                    labels[n_rows] = NAN
+                p = skip_blanks(read_labels(p, &labels[n_labels], &label_counts[n_rows]))
+                n_labels += label_counts[n_rows]
                 if p[0] == c'q' and p[1] == c'i' and p[2] == c'd' and p[3] == c':':
                     while not ends_token(p[0]):
                         p += 1
@@ -214,7 +193,7 @@ def scan_svmlight(str block not None, uint64_t n_features, bint need_labels):
                         break
                     values[n_values] = value
                     ids[n_values] = <int32_t>column
-                    n_values += column < n_features
+                    n_values += 1
                     p = skip_blanks(end)
                 if not ends_token(p[0]):
                     break
@@ -225,75 +204,10 @@ def scan_svmlight(str block not None, uint64_t n_features, bint need_labels):
             p += 1
     if p < start + size:
         raise BadToken(p - start)
-    return all_values[:n_values], all_ids[:n_values], all_lengths[:n_rows], all_labels[:n_rows]
-
-
-cdef enum:
-    STRING_CELL = -1
-    UNUSED_CELL = -2
-    EMPTY_CELL = -3
-
-STRING, UNUSED, EMPTY = STRING_CELL, UNUSED_CELL, EMPTY_CELL
-
-
-cdef const char* end_of_cell(const char* p, const char* end, char stop, bint quoted) noexcept nogil:
-    """Find `stop` before the line's `end`. Within quotes, a doubled one does not count."""
-    while True:
-        p = <const char*>memchr(p, stop, end - p)
-        if p == NULL:
-            return end
-        if not (quoted and p[1] == stop):
-            return p
-        p += 2
-
-
-def scan_table(str block not None, const int32_t[::1] roles, bytes marks not None):
-    """Return the numbers and strings of a block, or None unless each line is one regular row.
-
-    `roles` has, for each cell, its column in the result or STRING, UNUSED or EMPTY.
-    `marks` are the delimiter, the decimal mark and, if there is one, the quote.
-    This is the short cut past `csv`, which takes whatever is declined here and names any fault.
-    """
-    if len(marks) not in (2, 3) or b"\n" in marks:
-        return None
-    cdef char delimiter = marks[0], point = marks[1], quote = marks[2] if len(marks) == 3 else 0
-    cdef Py_ssize_t size, row, cell, width = roles.shape[0], n_rows = count_lines(block)
-    cdef const char* p = open_block(block, &size)
-    if n_rows * width > size:
-        return None
-    matrix, strings = np.empty((n_rows, max(0, np.max(roles) + 1))), []
-    cdef double[:, ::1] numbers = matrix
-    cdef const char* last = p + size
-    cdef const char* start
-    cdef const char* end
-    cdef bint quoted
-    single, doubled = chr(quote), 2 * chr(quote)
-
-    for row in range(n_rows):
-        end = <const char*>memchr(p, c'\n', last - p)
-        for cell in range(width):
-            while p[0] == c' ':
-                p += 1
-            quoted = quote != 0 and p[0] == quote
-            p += quoted
-            if roles[cell] >= 0:
-                p = read_number(p, point, &numbers[row, roles[cell]])
-                if p == NULL:
-                    return None
-            else:
-                start = p
-                p = end_of_cell(p, end, quote if quoted else delimiter, quoted)
-                if roles[cell] == STRING_CELL:
-                    string = PyUnicode_DecodeUTF8(start, p - start, NULL).strip()
-                    strings.append(string.replace(doubled, single) if quoted else string)
-                elif roles[cell] == EMPTY_CELL and p != start:
-                    return None
-            if quoted and p[0] != quote:
-                return None
-            p += quoted
-            while p[0] == c' ' and not quoted:
-                p += 1
-            if p[0] != (delimiter if cell + 1 < width else c'\n'):
-                return None
-            p += 1
-    return matrix, strings
+    return (
+        all_values[:n_values],
+        all_ids[:n_values],
+        all_counts[0, :n_rows],
+        all_labels[:n_labels].copy(),
+        all_counts[1, :n_rows].copy(),
+    )

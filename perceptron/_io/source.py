@@ -1,7 +1,6 @@
-"""A file, compressed or not, as blocks of whole lines that know their line numbers."""
+"""A file, compressed or not, as UTF-8 blocks of whole lines that know their line numbers."""
 
 import codecs
-import importlib
 import io
 import os
 import re
@@ -9,16 +8,14 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from perceptron._io.scan import count_lines
+from perceptron._io.compression import unpacked
+from perceptron._io.edges import beyond_ascii, count_lines, without_returns
 
 MAX_LINE = 1 << 26
 BLOCK = 1 << 17
-SAMPLE_LINES, SAMPLE_SIZE = 50, 1 << 22
-COMPRESSIONS = {
-    "gzip": (b"\x1f\x8b",),
-    "bz2": tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)),
-    "lzma": (b"\xfd7zXZ\x00",),
-}
+SAMPLE_LINES, MAX_SAMPLE = 50, 1 << 22
+LOST_SECTOR = bytes(512)  # What a crash or a bad disk leaves in place of rows.
+ENCODINGS = ("cp1252", "latin-1", "utf-16")
 
 StrPath = str | os.PathLike[str]
 
@@ -36,72 +33,64 @@ class Source:
     """Reads a stream once, from the top. Every line ends with one line feed.
 
     A `live` source hands over lines as they arrive, where others wait for a full block.
+    An `encoding` of None passes the bytes on unchecked.
     """
 
     def __init__(
         self,
         stream: io.BufferedReader,
         name: str,
-        encoding: str = "utf-8-sig",
-        errors: str = "strict",
+        encoding: str | None = "utf-8",
         live: bool = False,
         size: int = 0,
     ) -> None:
-        self.name = name
-        if stream.peek(4).startswith(b"PK\x03\x04"):
-            raise self.error("this is a zip file, as a workbook or a model is; unpack or export it")
-        unpacked = _unpack(stream)
-        self.n_blocks = 1 + size / BLOCK * (1.1 if unpacked is stream else 8)  # A generous guess.
-        self.line = 1  # The number of the next line to be read.
-        self._end = 1  # The number of the first line past the block.
-        self._block, self._at = "", 0
-        self._live = live
-        self._blocks = self._whole_lines(self._decode(unpacked, encoding, errors))
+        self.name, self.live = name, live
+        self.unit = "line"  # What the numbers in messages count.
+        self.stream = unpacked(stream)
+        self.size = size if self.stream is stream else 0  # In bytes; 0 if it is not known.
+        self.start = stream.peek(8)[:8]  # Tells the formats that are not text.
+        self._encoding = encoding and codecs.lookup(encoding).name.removesuffix("-sig")
+        self._line = 1  # The number of the first line in `_held`.
+        self._end = 1  # The number of the first line past it.
+        self._held, self._block_size = b"", BLOCK
+        self._blocks = self._whole_lines(self._pieces())
 
     def error(self, message: str, line: int | None = None) -> FileError:
-        place = self.name if line is None else f"{self.name}, line {line}"
+        place = self.name if line is None else f"{self.name}, {self.unit} {line}"
         return FileError(f"{place}: {message}")
 
-    def sample(self) -> str:
+    def sample(self) -> bytes:
         """Return some lines from here on to guess from, without moving on."""
-        self._refill()
-        while self._end - self.line < SAMPLE_LINES and (not self._live or self._block.isspace()):
-            if len(self._block) > SAMPLE_SIZE or not (more := next(self._blocks, "")):
+        while self._end - self._line < SAMPLE_LINES and not (self.live and self._held.strip()):
+            if len(self._held) > MAX_SAMPLE or not (more := next(self._blocks, b"")):
                 break
-            self._block += more
-        return self._block[self._at :]
+            self._held += more
+        return self._held
 
-    def blocks(self) -> Iterator[tuple[int, str]]:
-        """Yield the number of each block's first line, and the block."""
-        while self._refill():
-            first, block = self.line, self._block[self._at :]
-            self.line, self._at = self._end, len(self._block)
+    def skip_to(self, line: int) -> None:
+        """Drop the lines of the sample that come before `line`."""
+        self._held = self._held.split(b"\n", line - self._line)[-1]
+        self._line = line
+
+    def blocks(self, scale: int = 1) -> Iterator[tuple[int, bytes]]:
+        """Yield each block of about `scale` times BLOCK bytes, after its first line's number."""
+        self._block_size = scale * BLOCK
+        while block := self._held or next(self._blocks, b""):
+            first, self._line, self._held = self._line, self._end, b""
             yield first, block
 
-    def readline(self) -> str:
-        self.line += self._refill()
-        start, self._at = self._at, self._block.find("\n", self._at) + 1
-        return self._block[start : self._at]
-
-    def _refill(self) -> bool:
-        if self._at == len(self._block):
-            self._block, self._at = next(self._blocks, ""), 0
-        return bool(self._block)
-
-    def _decode(self, stream: io.BufferedIOBase, encoding: str, errors: str) -> Iterator[str]:
-        decoder = codecs.getincrementaldecoder(encoding)(errors)
-        read = stream.read1 if self._live else stream.read
+    def _pieces(self) -> Iterator[bytes]:
+        read = self.stream.read1 if self.live else self.stream.read
+        encoding = self._encoding or "utf-8"
+        decode = codecs.getincrementaldecoder(encoding)().decode
         try:
-            while data := read(BLOCK):
-                yield decoder.decode(data)
-            yield decoder.decode(b"", final=True)
+            while data := read(self._block_size):
+                yield data if encoding == "utf-8" else decode(data).encode()
+            yield decode(b"", True).encode()
         except UnicodeError as error:
-            good = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-            raise self.error(
-                f"this is not {encoding.removesuffix('-sig')} text; name its encoding, "
-                "such as --encoding cp1252, --encoding latin-1 or --encoding utf-16",
-                self._end + good.count(b"\n"),
-            ) from None
+            raise self._wrong_encoding(error) from None
+        except MemoryError:
+            raise
         except Exception as error:  # each kind of compression has errors of its own
             raise self.error(
                 f"the file is cut short or damaged at or after this line ({error}); "
@@ -109,54 +98,72 @@ class Source:
                 self._end,
             ) from None
 
-    def _whole_lines(self, pieces: Iterator[str]) -> Iterator[str]:
-        line_end, length = "", 0
-        held: list[str] = []
+    def _wrong_encoding(self, error: UnicodeError | None) -> FileError:
+        good = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+        others = [name for name in ("utf-8", *ENCODINGS) if name != self._encoding]
+        return self.error(
+            f"this is not {self._encoding} text; name its encoding, such as "
+            + " or ".join(f"--encoding {name}" for name in others),
+            self._end + good.count(b"\n"),
+        )
+
+    def _whole_lines(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
+        line_end, length = b"", 0
+        held: list[bytes] = []
         for piece in pieces:
             # A lone carriage return is a line end if it ends the first line, or else a space.
-            if not line_end and (found := re.search(r"\n|\r(?=[^\r\n])", piece)):
+            if not line_end and (found := re.search(rb"\n|\r(?=[^\r\n])", piece)):
                 line_end = found[0]
-            if line_end == "\r":
-                piece = piece.replace("\r\n", "\n").replace("\r", "\n")
-            cut = piece.rfind("\n") + 1
-            length += piece.find("\n") if cut else len(piece)
+            if line_end == b"\r":
+                piece = piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            cut = piece.rfind(b"\n") + 1
+            length += piece.find(b"\n") if cut else len(piece)
             if length > MAX_LINE:
                 raise self.error(
-                    f"the line is over the limit of {MAX_LINE:,} characters; put one row on a line",
+                    f"the line is over the limit of {MAX_LINE:,} bytes; put one row on a line",
                     self._end,
                 )
             if cut:
-                yield self._finish("".join([*held, piece[:cut]]))
+                yield self._checked(b"".join([*held, memoryview(piece)[:cut]]))
                 held, length = [], len(piece) - cut
             held.append(piece[cut:])
         if length:
-            yield self._finish("".join([*held, "\n"]))
+            yield self._checked(b"".join([*held, b"\n"]))
 
-    def _finish(self, block: str) -> str:
-        if "\r" in block:
-            block = block.replace("\r\n", "\n").replace("\r", " ")
-        if "\ufeff" in block:  # Files that were joined keep a byte-order mark each.
-            block = block.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+    def _checked(self, block: bytes) -> bytes:
+        if b"\r" in block:
+            block = without_returns(block)
+        if b"\xef" in block:  # Files that were joined keep a byte-order mark each.
+            block = block.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
+        if self._encoding == "utf-8" and _decoding_error(beyond_ascii(block)):
+            raise self._wrong_encoding(_decoding_error(block))
+        if b"\0" in block and (at := block.find(LOST_SECTOR)) >= 0:
+            fault = "a run of NUL bytes stands where rows should be; get a whole copy"
+            raise self.error(fault, self._end + block.count(b"\n", 0, at))
         self._end += count_lines(block)
         return block
 
 
-def _unpack(stream: io.BufferedReader) -> io.BufferedIOBase:
-    start = stream.peek(10)
-    for module, signatures in COMPRESSIONS.items():
-        if start.startswith(signatures):
-            unpacked: io.BufferedIOBase = importlib.import_module(module).open(stream)
-            return unpacked
-    return stream
+def _decoding_error(data: bytes) -> UnicodeError | None:
+    try:
+        data.decode()
+    except UnicodeError as error:
+        return error
+    return None
 
 
 @contextmanager
 def open_source(
-    path: StrPath | None, encoding: str = "utf-8-sig", errors: str = "strict", live: bool = False
+    path: StrPath | None, encoding: str | None = "utf-8", live: bool = False
 ) -> Iterator[Source]:
     """Open a file, or standard input for None. Only a pipe or a terminal is ever `live`."""
     with open(0 if path is None else os.fspath(path), "rb", closefd=path is not None) as stream:
         name = "standard input" if path is None else os.fsdecode(path)
         status = os.fstat(stream.fileno())
-        live = live and not stat.S_ISREG(status.st_mode)
-        yield Source(stream, name, encoding, errors, live, status.st_size)
+        is_file = stat.S_ISREG(status.st_mode)
+        yield Source(stream, name, encoding, live and not is_file, status.st_size * is_file)
+
+
+def text_source(text: str, name: str) -> Source:
+    """A source for text that is already in memory."""
+    return Source(io.BufferedReader(io.BytesIO(text.encode(errors="replace"))), name)

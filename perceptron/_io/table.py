@@ -1,231 +1,268 @@
-"""CSV and TSV files of numbers or of text."""
+"""What tables of every format share: from columns of Arrow arrays to features and labels."""
 
-import csv
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import chain, zip_longest
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from perceptron._data.matrices import as_rows
-from perceptron._io import scan
-from perceptron._io.columns import ColumnError, Roles, find_roles, listed
-from perceptron._io.dialect import find_decimal, find_dialect
-from perceptron._io.header import NUMBER_LIKE, Record, describe_columns, find_header, name_key
-from perceptron._io.options import Options, Trained
-from perceptron._io.reader import Batch, Reader
+from perceptron._io import spelling
+from perceptron._io.cells import TYPES, BadCell, as_strings, convert
+from perceptron._io.columns import ColumnError, find_column, listed
+from perceptron._io.header import Column
+from perceptron._io.labels import Labels, Lines, spelled_lists
+from perceptron._io.options import GAPS, Dialect, Kind, Layout
+from perceptron._io.reader import Batch, Reader, Request
+from perceptron._io.roles import find_roles
 from perceptron._io.source import Source, shown
-from perceptron._io.spool import Spool
+from perceptron._io.spool import Spool, spool_table
 
-MAX_COLUMNS = 250_000
-ID_NAMES = ("id", "index", "unnamed: 0")
-NO_QUOTES = "pass --quote none if quotes are plain text in this file"
+LATE_SAMPLE = 10_000  # The cells that decide the kind of a column that starts with gaps.
+DATES = "pass --dates day-first or --dates month-first"
+
+
+class BadRow(Exception):
+    """Its arguments are the row's place in its batch, and the fault."""
 
 
 class Table(Reader):
+    """A subclass describes its columns from a sample, and hands each block to `_batch`."""
+
     def __init__(
-        self, source: Source, options: Options, model: Trained | None, need_labels: bool
+        self, source: Source, request: Request, columns: list[Column], dialect: Dialect
     ) -> None:
-        super().__init__(source, need_labels)
-        self.dialect = find_dialect(source.sample(), options.delimiter, options.quote)
-        self._may_be_unquoted = self.dialect.delimiter == "\t" and options.quote is None
-        body = self._read_top(options, model)
-        self.columns = describe_columns(self.header, body)
+        super().__init__(source, request)
+        saved = self.model.layout if self.model else Layout()
+        self.columns, self.missing = columns, [*self.options.missing, *saved.missing]
+        self.gaps = GAPS.union(self.missing)
+        self.separator = self.options.label_separator or saved.label_separator
+        if not (self.model and (saved.features or self.model.n_features)):
+            for column in columns:
+                column.kind = column.kind or spelling.guess_kind(column.values, self.gaps)
         try:
-            self.roles: Roles = find_roles(self.columns, options, model, need_labels)
-        except ColumnError as doubt:
-            raise source.error(str(doubt)) from None
-        self.is_text = self.roles.is_text
-        self.decimal = options.decimal or self._find_decimal(model)
-        self.layout = self.roles.layout(self.decimal)
-
-    def _read_top(self, options: Options, model: Trained | None) -> list[Record]:
-        """Move past any title and header, and return a sample of the rows."""
-        records: list[Record] = []
-        after = [1]  # The line that follows no record, one record, and so on.
-        reader, line = self.dialect.reader(_lines(self.source.sample())), 1
-        with suppress(csv.Error):  # The sample may end inside a row. Faults show on reading.
-            for cells in reader:
-                if any(cells := [cell.strip() for cell in cells[: MAX_COLUMNS + 1]]):
-                    records.append(Record(line, cells))
-                    after.append(reader.line_num + 1)
-                line = reader.line_num + 1
-        if len(records) < 2 and line <= reader.line_num:
-            raise self.source.error(f"a quote is out of place; mend it, or {NO_QUOTES}", line)
-        if not records:
-            raise self.source.error("the file has no rows")
-        for start, cells in records:
-            if len(cells) > MAX_COLUMNS:
-                fault = f"the row is over the limit of {MAX_COLUMNS:,} columns; use svmlight"
-                raise self.source.error(fault, start)
-
-        names = [*options.text, *options.ignore, options.label or ""]
-        names += model.layout.names if model else []
-        classes = model.classes if model else ()
-        n_titles, has_header = find_header(self.source, records, options.header, names, classes)
-        self.titles = records[:n_titles]
-        self.header = records[n_titles].cells if has_header else None
-        body = records[n_titles + has_header :]
-        if not body and not model:
-            raise self.source.error("the file has a header, but no rows")
-        while self.source.line < after[n_titles + has_header]:
-            self.source.readline()
-        return body
-
-    def _find_decimal(self, model: Trained | None) -> str:
-        columns = [] if self.is_text else self.roles.features
-        numbers = (
-            cell for cells in zip_longest(*(c.values for c in columns)) for cell in cells if cell
+            self.roles = roles = find_roles(columns, request)
+        except ColumnError as error:
+            raise source.error(str(error)) from None
+        self.takes, self.label = roles.takes, roles.label if self.need_labels else None
+        self.kinds = dict(zip(roles.features, self._feature_kinds(), strict=True))
+        self.dialect = dialect._replace(
+            decimal=dialect.decimal or self._find_decimal(dialect.delimiter, saved),
+            dates=dialect.dates or self._find_date_order(saved),
         )
-        mark = find_decimal(numbers, self.dialect.delimiter)
+        self.names = list(self.model.kinds) if self.model else self.layout.feature_names
+        self.kept_names = [column.name or f"column {column.index + 1}" for column in roles.kept]
+        declared = {find_column(columns, name) for name in self.options.category}
+        self.categories = [n for n, c in zip(self.names, self.kinds, strict=False) if c in declared]
+        wanted = [self.label, *roles.features, *roles.overflow, *roles.empty, *roles.kept]
+        self.wanted = list(dict.fromkeys(filter(None, wanted)))
+
+    @property
+    def layout(self) -> Layout:  # type: ignore[override]
+        label, features, *_ = self.roles
+        columns = filter(None, [label, *features, *self.roles.unused])
+        place = {column: i for i, column in enumerate(sorted(columns, key=lambda c: c.index))}
+        return Layout(
+            "table",
+            [column.name for column in place],
+            place[label] if label else None,
+            [place[column] for column in features],
+            self.dialect.decimal or ".",
+            self.options.dialect.delimiter or self.dialect.delimiter or "",
+            self.dialect.dates or "",
+            self.separator,
+            self.missing,
+        )
+
+    @property
+    def named_kinds(self) -> dict[str, Kind]:  # type: ignore[override]
+        pairs = zip(self.names, self.kinds.values(), strict=True) if self.takes == "table" else ()
+        return {name: kind or "string" for name, kind in pairs}
+
+    def _feature_kinds(self) -> list[Kind | None]:
+        """None leaves a column as strings until all of it has been read."""
+        features = self.roles.features
+        if self.takes == "table" and not self.model:
+            return [column.kind for column in features]
+        if self.takes == "text":
+            return ["string"] * len(features)
+        needed = self.model.kinds.values() if self.model else ()
+        pairs = zip_longest(features, needed)
+        return [self._kind_for(column, kind or "number") for column, kind in pairs]
+
+    def _kind_for(self, column: Column, needed: Kind) -> Kind:
+        """Booleans and numbers stand for each other, and the model reads times of day itself."""
+        if needed in ("number", "boolean"):
+            values = column.values.keys() - self.gaps
+            return "boolean" if spelling.are_booleans(values) else "number" if values else needed
+        is_date = needed == "date" and spelling.guess_kind(column.values, self.gaps) == "date"
+        return "date" if is_date else "string"
+
+    def _sample_of(self, kind: Kind) -> Iterable[str]:
+        values = (column.values for column, its in self.kinds.items() if its == kind)
+        return (cell for cells in zip_longest(*values) for cell in cells if cell)
+
+    def _find_decimal(self, delimiter: str | None, saved: Layout) -> str:
+        mark = spelling.find_decimal(self._sample_of("number"), delimiter)
         if mark is None:
-            column, cell = next((c, v) for c in columns for v in c.values if set(v) & {".", ","})
-            if model and model.layout.format == "table" and model.layout.decimal in cell:
-                return model.layout.decimal
-            raise self.source.error(
-                f"{shown(cell)} in {column} may have decimals or thousands; pass --decimal with "
-                "the decimal mark, and write numbers without thousands separators"
-            )
-        if not mark and model and self.dialect.delimiter != ",":
-            return model.layout.decimal
-        return mark or "."
+            cell = next(cell for cell in self._sample_of("number") if set(cell) & {".", ","})
+            if saved.format == "table" and (saved.decimal in cell or saved.delimiter == delimiter):
+                return saved.decimal
+            column = next(column for column in self.kinds if cell in column.values)
+            fault = f"{shown(cell)} in {column} may have decimals or thousands"
+            raise self.source.error(f"{fault}; pass --decimal with the decimal mark")
+        return mark or (saved.decimal if delimiter == saved.delimiter != "," else ".")
+
+    def _find_date_order(self, saved: Layout) -> str:
+        order = spelling.date_order(self._sample_of("date"))
+        if order is None and not saved.dates:
+            for column, kind in self.kinds.items():
+                if kind == "date" and self.model:
+                    self._date_order(column, column.values)
+                elif kind == "date":
+                    self.kinds[column] = None  # Later rows may tell.
+        return order or saved.dates
+
+    def _date_order(self, column: Column, cells: Iterable[str]) -> str:
+        if (order := spelling.date_order(cells)) is None:
+            fault = f"the dates in {column} may start with the day or with the month"
+            raise self.source.error(f"{fault}; {DATES}")
+        return order
 
     def describe(self) -> list[str]:
-        delimiter, quote, _ = self.dialect
-        label, features, spill = self.roles.label, self.roles.features, self.roles.spill
-        lines = [
-            f"format: table, delimiter {delimiter!r}, "
-            + (f"quote {quote}" if quote else "no quoting")
-            + (", decimal comma" if self.decimal == "," else ""),
-            *(f"title: line {line}, {shown(cells[0])}" for line, cells in self.titles),
-            "header: " + ("yes" if self.header else "no"),
-            f"label: {label}",
-            ("text: " if self.is_text else "numbers: ") + listed(features),
-        ]
-        if any(column.values for column in spill):
-            lines.append(f"text runs on into: {listed(spill)}")
-        if self.roles.unused:
-            lines.append(f"not used: {listed(self.roles.unused)}")
-        ids = [column for column in features if name_key(column.name) in ID_NAMES]
-        if ids and not self.is_text:
-            lines.append(f"note: if {listed(ids)} only names the rows, leave it out with --ignore")
-        return lines
+        label, features, takes, overflow, _, unused, *_ = self.roles
+        lines = [f"label: {label}"]
+        if takes != "table":
+            lines.append(f"{takes}: {listed(features)}")
+        if any(column.values for column in overflow):
+            lines.append(f"text runs on into: {listed(overflow)}")
+        return lines + [f"not used: {listed(unused)}"] * bool(unused)
 
-    def batches(self) -> Iterator[Batch]:
-        label, features = self.roles.label if self.need_labels else None, self.roles.features
-        as_strings = [c for c in self.columns if c is label or (self.is_text and c in features)]
-        roles = np.full(len(self.columns), scan.UNUSED, np.int32)
-        roles[[column.index for column in self.roles.empty + self.roles.spill]] = scan.EMPTY
-        roles[[column.index for column in features]] = range(len(features))
-        roles[[column.index for column in as_strings]] = scan.STRING
-        delimiter, quote, escape = self.dialect
-        marks = (delimiter + self.decimal + quote).encode()
-        scannable = marks.isascii() and not escape and delimiter not in (" ", self.decimal)
+    def _batch(self, cells: Mapping[Column, Any], lines: Lines, has_nulls: bool = False) -> Batch:
+        """Convert an array for each of the `wanted` columns. May raise BadRow.
 
-        for first, block in self.source.blocks():
-            scanned = scan.scan_table(block, roles, marks) if scannable else None
-            if scanned is None or not self._are_plain(scanned[1]):
-                yield self._convert(list(self._records(first, block)))
-                continue
-            numbers, strings = scanned
-            cells = {column: strings[i :: len(as_strings)] for i, column in enumerate(as_strings)}
-            texts = (
-                zip(*(cells[column] for column in features), strict=True) if self.is_text else ()
-            )
-            yield Batch(
-                list(map(" ".join, texts)) if self.is_text else numbers,
-                cells[label] if label else [],
-            )
-
-    def _are_plain(self, strings: list[str]) -> bool:
-        """Tell whether a scanned block is surely free of gaps and of a second header."""
-        label = self.roles.label
-        return "" not in strings and not (label and label.name in strings)
-
-    def _records(self, first: int, block: str) -> Iterator[Record]:
-        """Yield the rows that start in a block. The last may run on past it."""
-        lines = _lines(block)
-        reader = self.dialect.reader(chain(lines, iter(self.source.readline, "")))
-        while (done := reader.line_num) < len(lines):
-            try:
-                cells = next(reader)
-            except csv.Error as error:
-                fault = (
-                    f"a quote is out of place or never closed ({error}); mend it, or {NO_QUOTES}"
-                )
-                raise self.source.error(fault, first + done) from None
-            if self._may_be_unquoted and reader.line_num > done + 1:
-                tabs = {line.count("\t") for line in "\t".join(cells).split("\n")}
-                if tabs == {len(self.columns) - 1} != {0}:
-                    fault = (
-                        f"quotes join lines that look like rows; {NO_QUOTES}, or else --quote '\"'"
-                    )
-                    raise self.source.error(fault, first + done)
-            # In a table of one column, CSV writers mark an empty cell with a pair of quotes.
-            is_empty_cell = len(cells) == len(self.columns) == 1 and lines[done].strip()
-            if any(cells := [cell.strip() for cell in cells]) or is_empty_cell:
-                yield self._checked(Record(first + done, cells))
-
-    def _checked(self, record: Record) -> Record:
-        line, cells = record
-        width, label = len(self.columns), self.roles.label
-        if len(cells) < self.roles.shortest or any(cells[width:]):
-            raise self.source.error(
-                f"the row has {len(cells)} cell(s), but the table has {width} column(s); "
-                f"quote any cell that holds {self.dialect.delimiter!r} or a line break, "
-                "or set --delimiter, --quote or --format",
-                line,
-            )
-        if cells == self.header:
-            raise self.source.error("the header comes again here; remove this line", line)
-        cells += [""] * (width - len(cells))
-        if self.need_labels and label and not cells[label.index]:
-            raise self.source.error(f"the label in {label} is missing; fill it in", line)
+        With `has_nulls`, the gaps are null already, but for those with spaces around them.
+        """
         for column in self.roles.empty:
-            if cells[column.index]:
-                raise self.source.error(
-                    f"{column} holds {shown(cells[column.index])}, but is empty in other rows; "
-                    f"mend the row, or pass --ignore {column.index + 1}",
-                    line,
-                )
-        return record
+            for row, cell in enumerate(_filled(cells[column])):
+                if cell:
+                    fault = f"{column} holds {shown(cell)}, but is empty in other rows"
+                    raise BadRow(row, f"{fault}; mend the row, or pass --ignore {column.index + 1}")
+        labels = self._labels(cells[self.label]) if self.label else None
+        n_rows = len(cells[self.roles.features[0]])
+        features: Any
+        if self.takes == "text":
+            parts = [_filled(cells[column]) for column in self.roles.features + self.roles.overflow]
+            features, *more = [part for part in parts if part] or [[""] * n_rows]
+            if more:
+                rows = zip(features, *more, strict=True)
+                features = [" ".join(filter(None, row)) for row in rows]
+        else:
+            arrays = [self._converted(column, cells[column], has_nulls) for column in self.kinds]
+            if self.takes == "table":
+                features = pa.RecordBatch.from_arrays(arrays, self.names)
+            else:
+                features = self._matrix(arrays)
+        return Batch(
+            n_rows, features, labels, lines, [self._kept(cells[c]) for c in self.roles.kept]
+        )
 
-    def _convert(self, records: list[Record]) -> Batch:
-        label, features = self.roles.label, self.roles.features
-        labels = [cells[label.index] for _, cells in records] if label else []
-        if self.is_text:
-            places = [column.index for column in features + self.roles.spill]
-            texts = [" ".join(filter(None, map(cells.__getitem__, places))) for _, cells in records]
-            return Batch(texts, labels)
+    def _kept(self, cells: Any) -> Any:
+        return as_strings(cells)
 
-        numbers = np.array(
-            [
-                scan.scan_number(cells[c.index], self.decimal)
-                for _, cells in records
-                for c in features
-            ]
-        ).reshape(len(records), len(features))
-        for row, place in np.argwhere(np.isnan(numbers))[:1]:
-            (line, cells), column = records[row], features[place]
-            cell = cells[column.index]
-            advice = (
-                f"write it like -1234{self.decimal}5, or name the decimal mark with --decimal"
-                if NUMBER_LIKE.fullmatch(cell)
-                else f"fill one in, remove the row, or train with --ignore {column.index + 1}"
-            )
-            fault = f"holds {shown(cell)}, which is not a number" if cell else "is missing a number"
-            raise self.source.error(f"{column} {fault}; {advice}", line)
-        return Batch(numbers, labels)
+    def _checked_batch(self, cells: Mapping[Column, Any], lines: Lines) -> Batch:
+        try:
+            return self._batch(cells, lines)
+        except BadRow as bad:
+            raise self.source.error(bad.args[1], lines()[bad.args[0]]) from None
 
-    def join(self, parts: Iterable[Any], n_parts: float) -> Any:
-        if self.is_text:
-            return super().join(parts, n_parts)
-        spool = Spool(np.float64, n_parts, to_disk=True)
-        for part in parts:
-            spool.append(part)
-        return as_rows(spool.array().reshape(-1, len(self.roles.features)))
+    def _labels(self, cells: Any) -> Labels:
+        if isinstance(cells, list) or pa.types.is_nested(cells.type):
+            rows = cells if isinstance(cells, list) else cells.to_pylist()
+        elif self.separator:
+            rows = [(cell or "").split(self.separator) for cell in as_strings(cells).to_pylist()]
+        else:
+            encoded = as_strings(cells).dictionary_encode()
+            names = encoded.dictionary.to_pylist()
+            if encoded.null_count or "" in names:
+                row = pc.index(as_strings(cells).fill_null(""), "").as_py()
+                raise BadRow(row, f"the label in {self.label} is missing; fill it in")
+            return Labels(names, encoded.indices.to_numpy())
+        spelled = ((str(x).strip() for x in row or () if x is not None) for row in rows)
+        return spelled_lists([list(dict.fromkeys(filter(None, row))) for row in spelled])
+
+    def _converted(self, column: Column, cells: Any, has_nulls: bool = False) -> Any:
+        kind = self.kinds[column] or "string"
+        if (
+            has_nulls
+            and cells.type == TYPES[kind]
+            and (kind != "string" or as_strings(cells) is cells)
+        ):
+            return cells
+        try:
+            return convert(cells, kind, self.dialect, self.gaps)
+        except BadCell as bad:
+            row, cell = bad.args
+        advice = f"mend it, or pass --missing {shown(cell)} if it marks a gap"
+        if kind == "date" and (date := spelling.OTHER_DATE.fullmatch(cell)) and date["mark"]:
+            advice = f"mend it, or {DATES}"
+        elif kind == "number" and spelling.is_number(cell):
+            advice = f"write it like -1234{self.dialect.decimal}5, or pass --decimal"
+        if self.takes == "table" and not self.model:
+            advice += f", or --category {column.index + 1} if the column holds categories"
+        raise BadRow(row, f"{column} holds {shown(cell)}, which is not a {kind}; {advice}")
+
+    def _matrix(self, arrays: list[Any]) -> Any:
+        matrix = np.stack([array.to_numpy(zero_copy_only=False) for array in arrays], axis=1)
+        matrix = matrix.astype(np.float64, copy=False)
+        if not np.isfinite(matrix).all():
+            row, place = np.argwhere(~np.isfinite(matrix))[0]
+            fault = f"{self.roles.features[place]} has no finite number, as a linear model needs"
+            raise BadRow(row, f"{fault}; fill one in, or train without --linear")
+        return matrix
+
+    def prepared(self, features: Any) -> Any:
+        return pa.Table.from_batches([features]) if self.takes == "table" else features
+
+    def join(self, parts: Iterable[Any]) -> Any:
+        if self.takes == "text":
+            return super().join(parts)
+        if self.takes == "numbers":
+            spool = Spool(np.float64, to_disk=True)
+            for part in parts:
+                spool.append(part)
+            return as_rows(spool.array().reshape(-1, len(self.kinds)))
+        types = [TYPES[kind or "string"] for kind in self.kinds.values()]
+        table = spool_table(parts, pa.schema(zip(self.names, types, strict=True)))
+        for place, column in enumerate(self.kinds):
+            if self.kinds[column] is None:
+                table = table.set_column(place, self.names[place], self._late(column, table[place]))
+        return table
+
+    def _late(self, column: Column, strings: Any) -> Any:
+        """Convert a column whose kind the sample left open."""
+        sample: Counter[str] = Counter()
+        for chunk in strings.chunks:
+            sample.update(chunk.drop_null()[: LATE_SAMPLE - sample.total()].to_pylist())
+        kind = self.kinds[column] = spelling.guess_kind(sample, self.gaps) or "string"
+        if kind == "date" and not self.dialect.dates:
+            cells = (cell for c in strings.chunks for cell in c.drop_null().unique().to_pylist())
+            self.dialect = self.dialect._replace(dates=self._date_order(column, cells))
+        chunks: list[Any] = []
+        try:
+            chunks.extend(self._converted(column, chunk) for chunk in strings.chunks)
+        except BadRow as bad:
+            row = 1 + sum(map(len, chunks)) + bad.args[0]
+            raise self.source.error(f"in row {row} of the data, {bad.args[1]}") from None
+        return pa.chunked_array(chunks, TYPES[kind])
 
 
-def _lines(block: str) -> list[str]:
-    return [line + "\n" for line in block.split("\n")[:-1]]
+def _filled(cells: Any) -> list[str]:
+    """A column as strings, or no strings at all if every one is empty."""
+    strings = as_strings(cells)
+    if not pc.max(pc.binary_length(strings)).as_py():
+        return []
+    return (strings.fill_null("") if strings.null_count else strings).to_pylist()  # type: ignore[no-any-return]

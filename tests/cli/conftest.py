@@ -7,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pandas
 import pytest
 from sklearn.datasets import dump_svmlight_file
 
@@ -69,4 +70,39 @@ def mail():
     texts = [" ".join(rng.choices(WORDS[label].split(), k=4)) for label in labels]
     with open("mail.csv", "w", newline="") as file:
         csv.writer(file).writerows([("Body", "kind"), *zip(texts, labels, strict=True)])
+    return SimpleNamespace(texts=texts, labels=labels)
+
+
+@pytest.fixture
+def churn():
+    """A mixed table in churn.csv, as pandas reads it."""
+    rng, n = np.random.default_rng(0), 600
+    frame = pandas.DataFrame(
+        {
+            "id": [f"c{i:04}" for i in range(n)],
+            "plan": rng.choice(["free", "pro", "team", None], n),
+            "spend": np.where(rng.random(n) < 0.1, np.nan, rng.lognormal(3, 1, n).round(2)),
+            "member": rng.random(n) < 0.5,
+            "joined": np.datetime64("2024-01-01") + rng.integers(0, 300, n),
+        }
+    )
+    risk = 2 * (frame.plan == "free") - np.log(frame.spend.fillna(20) / 20) + rng.normal(size=n)
+    frame.assign(churn=np.where(risk > 1, "yes", "no")).to_csv("churn.csv", index=False)
+    frame = pandas.read_csv("churn.csv")
+    return SimpleNamespace(X=frame.drop(columns="churn"), y=frame.churn)
+
+
+@pytest.fixture
+def topics():
+    """Texts of one or two labels in topics.txt."""
+    rng = random.Random(0)
+    words = {"bake": "oven dough", "fish": "cod salmon", "soup": "broth ladle", "tea": "pot leaf"}
+    labels = [sorted(rng.sample(list(words), rng.randint(1, 2))) for _ in range(120)]
+    texts = [" ".join(rng.choice(words[label].split()) for label in row) + " how" for row in labels]
+    labels[::10] = [["tea"]] * 12
+    lines = (
+        " ".join(f"__label__{x}" for x in row) + f" {t}\n"
+        for row, t in zip(labels, texts, strict=True)
+    )
+    Path("topics.txt").write_text("".join(lines))
     return SimpleNamespace(texts=texts, labels=labels)

@@ -4,10 +4,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
 
 import perceptron
-from perceptron import Perceptron, TextClassifier
+from perceptron import Perceptron, TableClassifier, TextClassifier
 
 
 @pytest.mark.parametrize(
@@ -27,9 +28,9 @@ def test_an_svmlight_file_gives_the_librarys_model(cli, numbers, options, settin
     np.testing.assert_array_equal(model.coef_, expected.coef_)
 
 
-def test_a_table_of_numbers_gives_the_librarys_model(cli, numbers):
+def test_a_linear_table_gives_the_librarys_model(cli, numbers):
     np.savetxt("rows.csv", np.c_[numbers.X, numbers.y], delimiter=",")
-    cli("train", "rows.csv", "-o", "model", "--label", "7")
+    cli("train", "rows.csv", "-o", "model", "--label", "7", "--linear")
     expected = Perceptron().fit(numbers.X, numbers.y)
     np.testing.assert_array_equal(perceptron.load("model").coef_, expected.coef_)
 
@@ -101,6 +102,12 @@ def test_an_encoding_holds_for_its_file_only(cli):
         ("1 1:1\n-1 2:1e200\n", "rescale"),
         ("0.31 1:1\n0.72 2:1\n", "not classes"),
         ("label,x\na,1\nb,2\nTotal,3\n", "is a total"),
+        ("who,x,label\na,1,1\nb,2,1\nc,2,0\nTotal,5,2\n", "is a total"),
+        (
+            "label,text\nd,string\nrole,meta\n" + "a,one two\nb,two\n" * 9,
+            "more lines of the header",
+        ),
+        ("label,x,y\n-,-,-\n" + "0,1,2\n1,2,3\n" * 9, "line 2"),
         ("label,x\n" + "".join(f"id{i},1\n" for i in range(200)), "not classes"),
     ],
 )
@@ -175,3 +182,104 @@ def test_progress_shows_on_a_terminal_of_unknown_size(start, numbers):
             process.communicate()
         writer.write(b"\0")
         assert b"epoch" in b"".join(iter(lambda: shown.read(1), b"\0"))
+
+
+@pytest.mark.parametrize("in_memory", [1 << 27, 100])
+def test_a_mixed_table_gives_the_librarys_model(cli, churn, monkeypatch, in_memory):
+    monkeypatch.setattr("perceptron._io.spool.IN_MEMORY", in_memory)
+    said = cli("train", "churn.csv", "--label", "churn")
+    for line in ("category: plan", "number: spend", "boolean: member", "date: joined"):
+        assert line in said
+    assert "left out (id): id" in said
+    expected = TableClassifier().fit(churn.X, churn.y).decision_function(churn.X)
+    np.testing.assert_array_equal(
+        perceptron.load("churn.model").decision_function(churn.X), expected
+    )
+
+
+def test_the_default_output_never_replaces_a_file(cli, mail):
+    Path("mail.model").write_text("old")
+    assert "mail.model exists" in cli("train", "mail.csv", status=1)
+    assert Path("mail.model").read_text() == "old"
+
+
+def test_a_row_number_that_gives_the_label_away_is_left_out(cli):
+    Path("rows").write_text("".join(f"{i + 1},{i * 7 % 10 / 2},{i // 70}\n" for i in range(210)))
+    assert "left out (id): column 1" in cli("train", "rows", "--label", "3")
+
+
+def test_a_column_can_be_declared_a_category(cli, churn):
+    cli("train", "churn.csv", "--label", "churn", "--category", "SPEND")
+    assert perceptron.load("churn.model").column_types_["spend"] == "category"
+
+
+def test_a_table_is_validated_on_another(cli, churn):
+    churn.X.assign(churn=churn.y).iloc[:200, ::-1].to_parquet("held.parquet")
+    cli("train", "churn.csv", "--label", "churn", "--validate", "held.parquet")
+    expected = TableClassifier().fit(churn.X, churn.y, validation=(churn.X[:200], churn.y[:200]))
+    found = perceptron.load("churn.model").decision_function(churn.X)
+    np.testing.assert_array_equal(found, expected.decision_function(churn.X))
+
+
+@pytest.mark.parametrize(
+    ("file", "option"),
+    [("churn.csv", "--margin=1"), ("churn.csv", "--max-features=5"), ("mail.csv", "--no-average")],
+)
+def test_an_option_that_does_not_apply_is_refused(cli, churn, mail, file, option):
+    message = cli("train", file, "--label", "kind" if "mail" in file else "churn", option, status=1)
+    assert f"{option.split('=')[0]} does not apply" in message
+
+
+def test_a_text_model_can_be_kept_small(cli, mail):
+    cli("train", "mail.csv", "--max-features", "5")
+    expected = TextClassifier(max_features=5).fit(mail.texts, mail.labels)
+    assert perceptron.load("mail.model").top_features("spam") == expected.top_features("spam")
+
+
+@pytest.mark.parametrize("format", ["svm", "table", "linear", "text"])
+def test_cross_validation_measures_rows_that_the_model_did_not_see(cli, format):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(60, 80)).round(2), [*rng.integers(0, 2, 59), 2]
+    if format == "svm":
+        rows = (" ".join(f"{i}:{x}" for i, x in enumerate(row)) for row in X)
+        Path("rows").write_text("".join(map("{} {}\n".format, y, rows)))
+    else:
+        frame = pandas.DataFrame(X).add_prefix("x")
+        if format == "text":
+            frame = pandas.DataFrame({"text": [f"w{i} is v{i}" for i in range(60)]})
+        frame.assign(label=y).to_csv("rows", index=False)
+    options = ["--cv", "4", *["--linear"] * (format == "linear")]
+    said = cli("train", "rows", *options)
+    assert os.listdir() == ["rows"]
+    assert said == cli("train", "rows", *options, "--threads", "1")
+    figures = dict(line.split(": ") for line in said.split("4 folds")[1].splitlines()[1:3])
+    assert figures["rows"] == "60" and float(figures["accuracy"]) < 0.7
+
+
+def test_cross_validation_finds_what_can_be_learned(cli, mail):
+    said = cli("train", "mail.csv", "--cv", "3", "-o", "model")
+    assert "accuracy: 1.0000" in said and "saved: model" in said
+
+
+def test_a_linear_model_knows_its_columns_in_python_and_after_a_refit(cli, numbers):
+    frame = pandas.DataFrame(numbers.X, columns=list("abcdef"))
+    frame.assign(kind=numbers.y).to_csv("rows.csv", index=False)
+    cli("train", "rows.csv", "--label", "kind", "--linear", "-o", "model")
+    model, backwards = perceptron.load("model"), frame[list("fedcba")]
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(backwards)
+    model.fit(backwards, numbers.y).save("model")
+    assert f"accuracy: {model.score(backwards, numbers.y):.4f}" in cli(
+        "evaluate", "model", "rows.csv"
+    )
+
+
+def test_an_unknown_option_is_escaped(cli):
+    assert "\\x1b[2J" in cli("train", "rows", "--x\x1b[2J", status=2)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX descriptors")
+def test_training_outlives_a_closed_standard_error(start, numbers):
+    with start("train", "rows.svm", "-o", "model", preexec_fn=lambda: os.close(2)) as process:
+        process.communicate()
+    assert process.returncode == 0 and perceptron.load("model").n_features_in_ == 6

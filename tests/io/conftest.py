@@ -4,14 +4,21 @@ import numpy as np
 import pytest
 
 from perceptron._io.formats import open_reader
-from perceptron._io.labels import LabelList
-from perceptron._io.options import Options, Trained
+from perceptron._io.options import Dialect, Options, Trained
+
+DIALECT = ("delimiter", "quote", "header", "decimal", "dates")
 
 
-def as_dense(values, ids, lengths, n_features):
-    X = np.zeros((len(lengths), n_features or ids.max() + 1))
-    np.add.at(X, (np.repeat(range(len(lengths)), lengths), ids), values)
-    return X
+def as_lists(X, takes):
+    if takes == "table":
+        return [list(row.values()) for row in X.to_pylist()]
+    if takes != "numbers":
+        return X
+    if X.indptr is None:
+        return X.values.reshape(len(X), X.n_features).tolist()
+    dense = np.zeros((len(X), X.n_features))
+    np.add.at(dense, (np.repeat(range(len(X)), np.diff(X.indptr)), X.indices), X.values)
+    return dense.tolist()
 
 
 @pytest.fixture
@@ -30,19 +37,19 @@ def read(write):
 
     def read(content, name="data", after=None, need_labels=True, **options):
         model = after and after.model
-        with open_reader(write(content, name), Options(**options), model, need_labels) as reader:
-            labels = LabelList()
-            parts = list(reader.features(labels.extend))
-        classes, codes, _ = labels.finish()
-        if reader.layout.format == "svmlight":
-            parts = [as_dense(*part, reader.n_features) for part in parts]
-        features = [row if reader.is_text else row.tolist() for part in parts for row in part]
-        width = None if reader.is_text else len(features[0])
+        dialect = Dialect(**{key: options.pop(key) for key in DIALECT if key in options})
+        options = Options(dialect=dialect, **options)
+        with open_reader(write(content, name), options, model, need_labels) as reader:
+            X, labels = reader.read()
+        width = X.n_features if reader.takes == "numbers" else None
+        classes, several = frozenset(map(str, labels.names)), labels.counts is not None
         return SimpleNamespace(
-            features=features,
-            labels=[classes[code] for code in codes],
+            features=as_lists(X, reader.takes),
+            labels=labels.lists() if several else labels.array().tolist(),
             said="\n".join(reader.describe()),
-            model=Trained(reader.layout, frozenset(map(str, classes)), width),
+            takes=reader.takes,
+            kinds=reader.named_kinds,
+            model=Trained(reader.takes, reader.layout, classes, width, reader.named_kinds, several),
         )
 
     return read

@@ -25,12 +25,8 @@ def test_the_repeating_column_beside_the_text_is_the_label(read):
         (WINE, {"label": "grade"}, "no column 'grade'; found column 1"),
         (WINE, {"label": "0"}, "no column '0'"),
         (WINE, {"label": "3", "ignore": ["3"]}, "is the label"),
-        (
-            MAIL,
-            {"label": "kind", "ignore": ["2"]},
-            r"text in column 3 \('body'\).*numbers in .*'id'",
-        ),
-        (MAIL, {"label": "kind", "ignore": ["id"]}, r"'Subject'.*'body'.*--text"),
+        (MAIL, {"label": "kind", "linear": True}, r"--linear needs numbers.*'Subject'.*'body'"),
+        (MAIL, {"label": "kind", "label_separator": ","}, r"several labels.*--text"),
         (MAIL, {"label": "kind", "text": ["kind"]}, "both"),
         ("x,x,label\n1,2,a\n", {"ignore": ["x"]}, "same name"),
         ("1 1:1\n", {"label": "1"}, "no columns to name"),
@@ -51,8 +47,9 @@ def test_a_doubt_about_columns_is_refused_with_the_way_out(read, content, option
         "acid,sugar,quality\n0.5,2,\n",
     ],
 )
-def test_a_model_finds_its_numbers_with_or_without_labels(read, content):
-    trained = read(WINE, label="quality")
+@pytest.mark.parametrize("linear", [False, True])
+def test_a_model_finds_its_numbers_with_or_without_labels(read, content, linear):
+    trained = read(WINE, label="quality", linear=linear)
     assert read(content, after=trained, need_labels=False).features == [[0.5, 2]]
 
 
@@ -83,14 +80,14 @@ def test_text_and_label_may_change_places_without_a_header(read):
         ("acid,quality\n1,5\n", "needs a column named 'sugar'"),
         ("acid,sugar\n1,5\n", "--label"),
         ("1,2,3,4\n", "do not match the 3 columns"),
-        ("1,,5\n", "column 2 is missing a number"),
+        ("1,,5\n", "column 2 has no finite number"),
         ("5 1:1 2:1\n", "trained on the table format"),
         ("__label__5 text\n", "the model takes numbers"),
     ],
 )
 def test_a_file_that_does_not_fit_the_model_is_refused(read, content, fault):
     with pytest.raises(FileError, match=fault):
-        read(content, after=read(WINE, label="quality"))
+        read(content, after=read(WINE, label="quality", linear=True))
 
 
 def test_an_id_in_front_does_not_shift_the_features(read):
@@ -99,3 +96,31 @@ def test_an_id_in_front_does_not_shift_the_features(read):
         read(content, after=trained, need_labels=False)
     found = read(content, after=trained, need_labels=False, ignore=["1"])
     assert found.features == [[0.5, 2], [0.7, 3]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "takes"),
+    [
+        (["a fine day", "so bad"], "text"),
+        ([f"name{i}" for i in range(40)], "text"),
+        (["red", "blue"], "table"),
+        (["True", "False"], "table"),
+        (["12.5%", "3%"], "table"),
+        ([f"2024-01-{day:02}" for day in range(1, 29)], "table"),
+    ],
+)
+def test_a_lone_column_is_text_only_if_it_holds_texts(read, cells, takes):
+    rows = "".join(f"{i % 2},{cells[i % len(cells)]}\n" for i in range(40))
+    assert read("label,x\n" + rows).takes == takes
+
+
+def test_a_linear_model_gets_no_row_numbers(read):
+    found = read("".join(f"{i + 1},{i % 7},{i // 15}\n" for i in range(30)), label="3", linear=True)
+    assert found.features[8] == [1]
+    assert "not used: column 1" in found.said
+
+
+def test_a_label_column_splits_at_its_separator(read):
+    trained = read('label,text\n"a| b",one two\nb,three\n,four\n', label_separator="|")
+    assert trained.labels == [["a", "b"], ["b"], []]
+    assert read("label,text\nb|c|b,five\n", after=trained).labels == [["b", "c"]]

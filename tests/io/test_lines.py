@@ -11,12 +11,24 @@ def test_fasttext_labels_are_taken_from_anywhere_in_a_line(read):
     assert rows.labels == ["yes", "no", "yes"]
 
 
+def test_a_line_needs_a_label(read):
+    with pytest.raises(FileError, match=r"line 5: .*no label"):
+        read(TRAINING + "text")
+
+
 @pytest.mark.parametrize(
-    ("line", "fault"), [("__label__a __label__b text", "one label a row"), ("text", "no label")]
+    ("line", "labels"),
+    [
+        ("__label__a __label__b text", [["a", "b"]]),
+        ("__label__a,__label__b text", [["a", "b"]]),
+        ("__label__a __label__a text", ["a"]),
+        ("__label__pos,text", ["pos"]),
+        ("__label__New\xa0York text", ["New\xa0York"]),
+    ],
 )
-def test_a_line_needs_exactly_one_label(read, line, fault):
-    with pytest.raises(FileError, match=f"line 5: .*{fault}"):
-        read(TRAINING + line)
+def test_labels_end_at_a_space_or_a_comma(read, line, labels):
+    rows = read(line)
+    assert (rows.features, rows.labels) == (["text"], labels)
 
 
 def test_plain_lines_keep_commas_quotes_and_empty_lines(read):

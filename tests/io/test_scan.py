@@ -4,17 +4,20 @@ import struct
 from decimal import Decimal, localcontext
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from perceptron._io import scan
 
 
+def scanned(text):
+    try:
+        return float(scan.scan_svmlight(f"1 1:{text}\n".encode())[0][0])
+    except scan.BadToken:
+        return math.nan
+
+
 def assert_reads_as_float(text):
     expected = float(text)
-    for point in ".,":
-        found = scan.scan_number(text.replace(".", point), point)
-        assert found.hex() == (expected if math.isfinite(expected) else math.nan).hex(), text
+    assert scanned(text).hex() == (expected if math.isfinite(expected) else math.nan).hex(), text
 
 
 EDGES = """0 -0 +.5 5. 1E5 0e999 0.0e-30 1e22 1e23 9007199254740993 9007199254740992.5
@@ -51,15 +54,9 @@ def test_numbers_beside_a_tie_round_as_float_does():
     "text", ["", "-", ".", "e5", "1e", "1e+", "--1", "1_0", "0x1", "nan", "１"]
 )
 def test_other_spellings_are_not_numbers(text):
-    assert math.isnan(scan.scan_number(text, "."))
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.text("\nabé", max_size=600))
-def test_lines_are_counted(text):
-    assert scan.count_lines(text * 3) == 3 * text.count("\n")
+    assert math.isnan(scanned(text))
 
 
 def test_a_block_without_its_line_feed_is_refused():
     with pytest.raises(ValueError, match="line feed"):
-        scan.scan_svmlight("1 2:3", 10, True)
+        scan.scan_svmlight(b"1 2:3")

@@ -11,7 +11,7 @@ TEXT = "".join(f"línea {i}\n" for i in range(300))
 
 def whole(path, **options):
     with open_source(path, **options) as source:
-        return "".join(block for _, block in source.blocks())
+        return b"".join(block for _, block in source.blocks()).decode()
 
 
 @pytest.mark.parametrize("module", [gzip, bz2, lzma])
@@ -47,10 +47,10 @@ def test_another_encoding_is_refused_at_its_line_until_named(write, small_blocks
 
 def test_lines_keep_their_numbers_however_they_are_read(write, small_blocks):
     with open_source(write(TEXT)) as source:
-        assert TEXT.startswith(source.sample())
+        assert TEXT.startswith(source.sample().decode())
+        source.skip_to(7)
         for first, block in source.blocks():
-            assert block.startswith(f"línea {first - 1}\n")
-            source.readline()
+            assert first >= 7 and block.decode().startswith(f"línea {first - 1}\n")
 
 
 def test_a_line_past_the_limit_is_refused(write, small_blocks, monkeypatch):
@@ -58,3 +58,23 @@ def test_a_line_past_the_limit_is_refused(write, small_blocks, monkeypatch):
     assert len(whole(write("a\n" + "x" * 100 + "\nb\n"))) == 105
     with pytest.raises(FileError, match="line 2: the line is over the limit of 100"):
         whole(write("a\n" + "x" * 101 + "\nb\n"))
+
+
+@pytest.mark.parametrize(("module", "padding"), [(gzip, 0), (bz2, 0), (lzma, 0), (lzma, 70_000)])
+def test_joined_streams_are_all_read_and_a_damaged_later_one_is_refused(write, module, padding):
+    packed = module.compress(TEXT.encode())
+    assert whole(write((packed + bytes(padding)) * 2)) == TEXT * 2
+    for second in (b"x" + packed[1:], packed[:30], packed[:40] + b"x" * 20 + packed[60:]):
+        with pytest.raises(FileError, match="cut short or damaged"):
+            whole(write(packed + bytes(padding) + second))
+
+
+def test_a_zeroed_stretch_of_a_file_is_refused_with_its_line(write):
+    with pytest.raises(FileError, match="line 301: a run of NUL bytes"):
+        whole(write(TEXT + "líne" + "\0" * 4096 + TEXT))
+
+
+def test_the_encoding_that_failed_is_not_advised(write):
+    with pytest.raises(FileError, match=r"not cp1252 text.*--encoding utf-8") as caught:
+        whole(write(b"a\x81\n"), encoding="windows-1252")
+    assert "--encoding cp1252" not in str(caught.value)

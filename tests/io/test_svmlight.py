@@ -1,11 +1,14 @@
 import gzip
 import math
 import re
+import tracemalloc
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
 from perceptron._io.source import FileError
@@ -40,7 +43,7 @@ def test_untidy_rows_are_read_correctly(write):
         write(b"# caf\xe9\r\n+1 qid:7 2:1\t0:3 2:0.5 # 1:9\r\n\r\n-1\r\n  2.0 1:-4#x\r\n3 1:1")
     )
     assert X.toarray().tolist() == [[3, 0, 1.5], [0, 0, 0], [0, -4, 0], [0, 1, 0]]
-    assert X.has_canonical_format
+    assert type(X) is csr_array and X.has_canonical_format
     assert y.tolist() == [1, -1, 2, 3]
 
 
@@ -67,7 +70,7 @@ def test_spellings_of_a_label_are_one_class(read):
         ("1 3:1e999", "finite"),
         ("1 3:1\0", "the value in"),
         ("1 2 3:1", "'2' is not an id:value pair"),
-        ("1,2 3:1", "one label a row"),
+        ("1,2 3:1", "2 labels, where one is expected; pass multilabel=True"),
         ("3:1 4:1", "no label"),
         ("spam 3:1", "the label 'spam' is not a number"),
     ],
@@ -124,5 +127,48 @@ def test_any_text_is_read_as_the_reference_reads_it_or_refused(write, pieces):
             load_svmlight(write(text))
     else:
         X, y = load_svmlight(write(text))
-        found = [dict(zip(row.indices, row.data, strict=True)) for row in X]
+        pairs = list(zip(X.indices, X.data, strict=True))
+        found = [dict(pairs[start:end]) for start, end in pairwise(X.indptr)]
         assert list(zip(y, found, strict=True)) == expected
+
+
+def test_threads_change_neither_the_rows_nor_the_first_fault(write, small_blocks):
+    lines = [f"{i % 3} {i % 7}:{i} 9:0.5\n" for i in range(3000)]
+    (X, y), (X_one, y_one) = (load_svmlight(write("".join(lines)), 5, n_jobs=n) for n in (3, 1))
+    assert (X.toarray().tolist(), y.tolist()) == (X_one.toarray().tolist(), y_one.tolist())
+    lines[2000] = lines[2100] = "1 x\n"
+    with pytest.raises(FileError, match="line 2001"):
+        load_svmlight(write("".join(lines)), n_jobs=3)
+
+
+@pytest.mark.parametrize(("header", "width"), [("", 3), ("4 9 5\n", 5)])
+def test_several_labels_a_row_make_an_indicator_matrix(write, read, header, width):
+    content = header + "1,0 2:2.5\n2 5:1\n 2:3\n2, 1,1 8:1\n"
+    X, Y = load_svmlight(write(content), multilabel=True)
+    assert X.shape == (4, 9) and Y.shape == (4, width)
+    assert Y.toarray()[:, :3].tolist() == [[1, 1, 0], [0, 0, 1], [0, 0, 0], [0, 1, 1]]
+    assert load_svmlight(write(content), multilabel=True, n_labels=2)[1].sum() == 3
+    assert read(content).labels == [[1, 0], [2], [], [2, 1]]
+
+
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [("0 1:1\n2,-1 1:1\n", "line 2: the label -1 is not"), ("3 2 2\n0 1:1\n", "promises 3 rows")],
+)
+def test_labels_that_are_no_columns_and_a_wrong_count_are_refused(write, content, fault):
+    with pytest.raises(FileError, match=fault):
+        load_svmlight(write(content), multilabel=True)
+
+
+def test_a_row_without_a_label_among_rows_of_one_is_refused(read):
+    with pytest.raises(FileError, match="line 3: the row has no label"):
+        read("1 1:1\n\n2:1\n0 1:2\n")
+
+
+def test_long_compressed_rows_take_the_memory_that_they_need(write):
+    path = write(gzip.compress(b"1" + b" 1:1" * 100_000 + b"\n", 0) * 6)
+    tracemalloc.start()
+    load_svmlight(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5 * 12 * 600_000

@@ -153,10 +153,10 @@ def test_a_mark_that_may_set_off_thousands_needs_the_option(read):
     ("row", "fault"),
     [
         (",1,2,", r"the label in column 1 \('label'\) is missing"),
-        ("a,,2,", r"column 2 \('x'\) is missing a number"),
-        ("a,1,n/a,", r"column 3 \('y'\) holds 'n/a'"),
-        ("a,1,inf,", r"column 3 \('y'\) holds 'inf'"),
-        ('a,"1,234.5",2,', r"column 2 \('x'\) holds '1,234.5'"),
+        ("a,,2,", r"column 2 \('x'\) has no finite number"),
+        ("a,1,inf,", r"column 3 \('y'\) has no finite number"),
+        ("a,1,about 3,", r"column 3 \('y'\) holds 'about 3', which is not a number"),
+        ('a,"1,5",2,', r"column 2 \('x'\) holds '1,5'.*--decimal"),
         ("a,1", "the row has 2 cell"),
         ("a,1,2,,3", "the row has 5 cell"),
         ("a,1,2,3", r"column 4 \('note'\) holds '3', but is empty"),
@@ -166,7 +166,7 @@ def test_a_mark_that_may_set_off_thousands_needs_the_option(read):
 )
 def test_a_bad_row_is_refused_with_its_line(read, small_blocks, row, fault):
     with pytest.raises(FileError, match=f"data, line 102: {fault}"):
-        read("label,x,y,note\n" + "a,0.5,2,\nb,3,4,\n" * 50 + row + "\nb,1,1,\n")
+        read("label,x,y,note\n" + "a,0.5,2,\nb,3,4,\n" * 50 + row + "\nb,1,1,\n", linear=True)
 
 
 @pytest.mark.parametrize("first", ["no label here", ",no label here", "ham", "Values,"])
@@ -199,8 +199,7 @@ def test_a_text_that_is_its_columns_name_does_not_hide_the_header(read, header):
 
 
 def test_a_first_row_without_its_numbers_is_no_header(read):
-    with pytest.raises(FileError, match="line 1: column 2 holds 'NA'"):
-        read("ham,NA,NA\n" + saved(NUMBER_ROWS), label="1")
+    assert read("ham,NA,NA\n" + saved(NUMBER_ROWS), label="1").features == [[None, None], *NUMBERS]
 
 
 def test_a_header_of_numbers_is_known_by_its_label_and_later_by_the_model(read):
@@ -216,11 +215,16 @@ def test_a_nul_in_a_text_is_kept(read):
 @pytest.mark.parametrize(
     ("content", "fault"),
     [
-        ('{"text": "hi", "label": "a"}\n', "JSON"),
+        ('[{"text": "hi", "label": "a"}]\n', "JSON array"),
+        ("% about it\n\n@RELATION pets\n@attribute x real\n", "ARFF"),
+        ("1 | w:3.5 h:2\n-1 | w:1 h:4\n", "Vowpal Wabbit"),
+        ("1 2.0 'id|words a cat |size w:2\n", "Vowpal Wabbit"),
+        (b"\x28\xb5\x2f\xfd\xff", "zstd"),
+        (b"PAR1\x15\xff", "Parquet"),
         (b"PK\x03\x04\xff", "zip"),
         ("1," * 250_001, "limit of 250,000 columns"),
     ],
-    ids=["json", "zip", "wide"],
+    ids=["json", "arff", "vw", "vw spaces", "zstd", "parquet", "zip", "wide"],
 )
 def test_what_is_no_table_is_named(read, content, fault):
     with pytest.raises(FileError, match=fault):
@@ -256,3 +260,83 @@ def test_a_frame_without_column_names_is_read_as_pandas_saves_it(read, rows, fea
 def test_the_header_of_a_small_table_is_not_learned_as_a_row(read):
     with pytest.raises(FileError, match=r"line 1: .*--header or --no-header"):
         read("Ticket type,What they wrote\n" + saved(TEXT_ROWS))
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["{} {} {}", "{:>6}  {:>8}  {:>8} ", "{}\t{}\t{}", "{}¦{}¦{}", "{} | {} | {}"],
+    ids=["spaces", "aligned", "tabs", "broken bars", "spaced bars"],
+)
+def test_columns_may_be_parted_by_spaces_or_any_mark(read, line):
+    lines = [line.format(*row) for row in [["label", "x", "y"], *NUMBER_ROWS]]
+    lines[3] = lines[3].replace("\t", "\t\t", 1)
+    found = read("\n".join(lines), delimiter="¦" if "¦" in line else None)
+    assert (found.features, found.labels) == (NUMBERS, LABELS)
+    assert read("\n".join(lines), after=found).features == NUMBERS
+
+
+def test_a_late_doubled_tab_is_read(read, small_blocks):
+    assert read("label\tx\ty\n" + "a\t1\t2\n" * 99 + "b\t\t3\t4\n").features[-1] == [3, 4]
+
+
+def test_a_remembered_delimiter_is_used_where_it_fits(read):
+    trained = read(saved([["label", "text"], *TEXT_ROWS], delimiter="~"), delimiter="~")
+    for delimiter in "~,":
+        content = saved(TEXT_ROWS, delimiter=delimiter)
+        assert read(content, after=trained).labels == LABELS
+        assert read(content, after=trained, need_labels=False).features == TEXTS
+
+
+@pytest.mark.parametrize("row", ["{label},{text}", "{text},{label}", "{i},{text},{label}"])
+@pytest.mark.parametrize("closing", ['the end"', '"the end'])
+def test_two_stray_quotes_do_not_swallow_the_rows_between(read, small_blocks, row, closing):
+    texts = [f"text number {i}" for i in range(400)]
+    texts[100], texts[300] = '"the start', closing
+    lines = [row.format(i=i, label=LABELS[i % 4], text=text) for i, text in enumerate(texts)]
+    with pytest.raises(FileError, match=r"line 102: .*quote"):
+        read("\n".join([row.format(i="id", label="label", text="text"), *lines]))
+
+
+def test_a_letter_with_a_comma_on_each_line_is_one_cell(read):
+    rows = [*TEXT_ROWS, ["ham", "Hi, Ann\nyes, do\nthanks, Bo"]]
+    for order in (1, -1):
+        assert read(saved([row[::order] for row in rows])).labels == [*LABELS, "ham"]
+
+
+def test_a_tsv_may_have_its_first_quoted_line_break_late(read, small_blocks):
+    rows = [["ham", "a plain text"]] * 200 + [["spam", 'two\n"lines"']]
+    assert read(saved(rows, delimiter="\t")).features == [text for _, text in rows]
+
+
+@pytest.mark.parametrize("gap", ["nan", "?", "NA"])
+def test_a_gap_among_numbered_labels_is_refused(read, small_blocks, gap):
+    with pytest.raises(FileError, match="line 101: the label is"):
+        read("label,x\n" + "0,1\n\n1,2\n" * 33 + f"{gap},3\n")
+
+
+def test_a_header_that_numbers_the_columns_is_no_row(read):
+    rows = [range(1, 11), *([i / 2] * 9 + [i % 2] for i in range(6))]
+    assert read(saved(rows), label="10").labels == [0, 1] * 3
+
+
+def test_threads_change_nothing(read, small_blocks):
+    content = saved([["label", "x", "note"], *([i % 3, i, f"a\n{i % 5}"] for i in range(2000))])
+    one, many = read(content, threads=1), read(content, threads=3)
+    assert (one.features, one.labels) == (many.features, many.labels)
+    assert one.features == [[i, f"a\n{i % 5}"] for i in range(2000)]
+
+
+@pytest.mark.parametrize(
+    ("top", "row"),
+    [
+        ("# made by hand today\n# x y label", "{x} {y} {label}"),
+        ('"x" "y" "label"', '"{i}" {x} {y} "{label}"'),
+    ],
+    ids=["NumPy", "R"],
+)
+def test_the_headers_that_numpy_and_r_write_between_spaces_are_read(read, top, row):
+    rows = (
+        row.format(i=i, x=x, y=y, label=label) for i, (label, x, y) in enumerate(NUMBER_ROWS, 1)
+    )
+    found = read("\n".join([top, *rows]))
+    assert (found.features, found.labels, list(found.kinds)) == (NUMBERS, LABELS, ["x", "y"])
