@@ -108,7 +108,7 @@ def learn_encoder(tokens: Tokens, threads: int) -> tuple[TokenEncoder, TokenRows
 def in_turns(
     work: Callable[[Tokens], Result], parts: Sequence[Tokens], threads: int
 ) -> Iterator[Result]:
-    """Work on as many parts at once as there are threads."""
+    """Work on as many parts at once as there are threads. Ctrl-C stops all between turns."""
     for first in range(0, len(parts), threads):
         yield from at_once(work, parts[first : first + threads])
 

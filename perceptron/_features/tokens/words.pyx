@@ -116,7 +116,7 @@ cdef class Words:
         free(cache)
         return 0
 
-    cdef inline Py_ssize_t near(self, Py_ssize_t sentence, Py_ssize_t t) noexcept nogil:
+    cdef inline Py_ssize_t word_near(self, Py_ssize_t sentence, Py_ssize_t t) noexcept nogil:
         return self.word_at[t] if self.starts[sentence] <= t < self.starts[sentence + 1] else 0
 
     cdef void token_keys(self, uint64_t* keys) noexcept nogil:
@@ -130,7 +130,7 @@ cdef class Words:
                 cases |= (self.words[self.word_at[t]].initial == ord("X") and t > first) << 1
             for t in range(first, self.starts[s + 1]):
                 for i in range(5):
-                    around[i] = self.words + self.near(s, t + i - 2)
+                    around[i] = self.words + self.word_near(s, t + i - 2)
                 for i in range(4):
                     keys[i] = mix(around[i].folded, around[i + 1].folded)
                 keys[4] = mix(around[1].folded, around[3].folded)
@@ -156,9 +156,9 @@ cdef class Words:
             for s in range(self.starts.shape[0] - 1):
                 for t in range(self.starts[s], self.starts[s + 1]):
                     row = &out[t, 0]
-                    memcpy(row, of_word + self.near(s, t) * PER_WORD, OWN * sizeof(int32_t))
+                    memcpy(row, of_word + self.word_near(s, t) * PER_WORD, OWN * sizeof(int32_t))
                     for i in range(OWN, PER_WORD):
-                        row[i] = of_word[self.near(s, t + OFFSETS[i - OWN]) * PER_WORD + i]
+                        row[i] = of_word[self.word_near(s, t + OFFSETS[i - OWN]) * PER_WORD + i]
                     memcpy(row + PER_WORD, of_token + t * PER_TOKEN, PER_TOKEN * sizeof(int32_t))
 
 

@@ -100,3 +100,9 @@ def test_features_that_contain_themselves_are_refused():
     features["a"] = features
     with pytest.raises(ValueError, match="nested"):
         read(features)
+
+
+def test_the_keys_that_saved_models_hold_never_change():
+    tokens = as_tokens([["Über", "20", "語-b"]] * 3, [[{"a": "b"}, {"c": ["d"]}, {}]] * 3)
+    keys = learn_encoder(tokens, 1)[0].table.keys()
+    assert (len(keys), int(np.bitwise_xor.reduce(keys))) == (133, 0x1D047655B4804800)
