@@ -72,6 +72,27 @@ def test_the_cross_is_found_and_interactions_limits_the_crosses():
     assert plain.score(X_NEW, Y_NEW) < one.score(X_NEW, Y_NEW) - 0.05
 
 
+def test_useless_columns_get_no_terms_and_hide_no_cross():
+    rng = np.random.default_rng(0)
+    A = rng.normal(size=(9000, 300))
+    logits = 2 * A[:, 0] + 3 * A[:, 0] * np.sign(A[:, 200])
+    labels = logits > rng.logistic(size=len(A))
+    model = TableClassifier().fit(A[:6000], labels[:6000])
+    assert len(model.importances_) < 100
+    assert model.score(A[6000:], labels[6000:]) > np.mean((logits > 0) == labels) - 0.04
+    assert model.predict_one(A[0]) == model.predict(A[:1])[0]
+
+
+def test_a_one_hot_encoded_category_is_crossed_as_one_column():
+    shop = np.random.default_rng(0).integers(12, size=len(X))
+    frame = pd.get_dummies(X[["hours"]].assign(shop=shop), columns=["shop"])
+    model = pickle.loads(pickle.dumps(TableClassifier().fit(frame, (X.hours > 40) == shop % 2)))
+    assert next(iter(model.importances_)) == "hours & shop_0..shop_11"
+    rows = frame[:40].assign(shop_3=np.arange(40) % 2)  # with none set, and with two
+    singly = [model.predict_proba_one(row) for row in rows.to_dict("records")]
+    assert np.allclose(singly, model.predict_proba(rows))
+
+
 def test_a_rare_class_is_ranked_when_the_rows_are_sorted_by_label():
     rng = np.random.default_rng(0)
     A = rng.normal(size=(40_000, 3)) * [1, 1e6, 1e-6]

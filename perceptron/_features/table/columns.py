@@ -1,8 +1,10 @@
 """`Column`: what has been learned about one column, and how it turns cells into codes."""
 
 from collections.abc import Iterable, Sequence
+from datetime import date, time
 from functools import cached_property
 from math import nan
+from numbers import Number
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
@@ -45,6 +47,7 @@ class Column:
         self.name, self.type, self.fields, self.words, self.gaps = name, type, fields, words, gaps
         self.textual = words is not None or any(isinstance(field, Names) for field in fields)
         self._parse: Parser = as_seconds if type == "date" else as_number
+        self._ready = () if self.textual or type == "date" else (float, bool)
 
     def encode(self, pieces: Iterable[Cells], n_rows: int, n_jobs: int | None) -> Encoded:
         """The codes of each field, in the narrowest type, and the counts of the words."""
@@ -65,17 +68,18 @@ class Column:
 
     def read_one(self, cell: Any) -> Any:
         """One cell as this column's fields take it: a string, or else a number."""
-        if not self.textual:
-            number = self._parse(cell)
-            if number is None and not (isinstance(cell, str) and cell in self.gaps):
-                self._refuse(repr(cell))
-            return nan if number is None else number
-        if isinstance(cell, str):
+        if type(cell) in self._ready:
+            return cell
+        if isinstance(cell, str) and self.textual:
             return as_string(cell)
-        number = as_number(cell)
-        if number is None or (number == number and not self._spellings):
+        number = self._parse(cell)
+        if number is None and not isinstance(cell, (str, Number, date, time, np.generic)):
+            return self.read_one(as_string(cell))
+        if number is None and isinstance(cell, str) and cell in self.gaps:
+            return nan
+        if number is None or (self.textual and number == number and not self._spellings):
             self._refuse(repr(cell))
-        return self._spelled(number)
+        return self._spelled(number) if self.textual else number
 
     def numbers(self, cells: Cells, start: int = 0) -> Numbers:
         """The cells as numbers, or dates as seconds. `start` is the number of their first row."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron._common.threads import at_once, thread_count
+from perceptron._common.threads import each, thread_count
 from perceptron._features.table.columns import LEFT_OUT, Bag, Column, Encoded
 from perceptron._features.table.fields import CodeArray
 from perceptron._features.table.frames import PIECE, Frame, Selection
@@ -83,9 +83,6 @@ def encode(frame: Frame, columns: Sequence[tuple[int, Column]], n_jobs: int | No
 def in_threads(
     work: Callable[[Item], Result], items: Sequence[Item], cells_each: int, n_jobs: int | None
 ) -> list[Result]:
-    """`map`, with the items dealt out among threads in turn."""
-    n_threads = min(thread_count(n_jobs), len(items), len(items) * cells_each // CELLS_PER_THREAD)
-    if n_threads <= 1:
-        return list(map(work, items))
-    done = at_once(lambda first: list(map(work, items[first::n_threads])), range(n_threads))
-    return [done[place % n_threads][place // n_threads] for place in range(len(items))]
+    """`map`, in as many threads as the work is worth."""
+    worth = len(items) * cells_each // CELLS_PER_THREAD
+    return each(work, items, max(min(thread_count(n_jobs), worth), 1))

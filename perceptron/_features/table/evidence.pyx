@@ -49,16 +49,17 @@ cdef class Residuals:
         """The mean of |r|^2."""
         return float(np.mean(self.moments[:, SQUARE], dtype=np.float64))
 
-    def score(self, list crosses, double caution):
+    def score(self, list crosses):
         """For each cross, the sum over its cells of (|sum r|^2 - sum |r|^2) / (rows + 10).
 
-        That is 0 on average where the cells have nothing to do with the residuals. `caution`
-        times the standard deviation that it would then have is taken off.
+        That is 0 on average where the cells have nothing to do with the residuals. Beside it is
+        the standard deviation that it would then have.
         """
         cdef uint16_t[::1] stem = np.empty(self.n_rows, np.uint16), cells = np.empty_like(stem)
         cdef float[::1] table = np.empty(self.stride << self.bits, np.float32)
         cdef Py_ssize_t n_cells, last
-        cdef double score, size = 0
+        cdef double size = 0
+        cdef (double, double) score
         scores, before = [], None
         for cross in crosses:
             if cross[:len(cross) - 1] != before:  # neighbours often differ in their last field only
@@ -68,9 +69,9 @@ cdef class Residuals:
             with nogil:
                 n_cells = self.tally(&stem[0], size, last, &cells[0], &table[0])
                 if self.n_scores == 1:  # as a constant
-                    score = agreement(&table[0], n_cells, 1, 4, caution)
+                    score = agreement(&table[0], n_cells, 1, 4)
                 else:
-                    score = agreement(&table[0], n_cells, self.n_scores, self.stride, caution)
+                    score = agreement(&table[0], n_cells, self.n_scores, self.stride)
             scores.append(score)
         return scores
 
@@ -159,8 +160,8 @@ cdef inline void add_rows(
                 cell[c] = sums[c]
 
 
-cdef inline double agreement(
-    const float* table, Py_ssize_t n_cells, Py_ssize_t k, Py_ssize_t stride, double caution
+cdef inline (double, double) agreement(
+    const float* table, Py_ssize_t n_cells, Py_ssize_t k, Py_ssize_t stride
 ) noexcept nogil:
     """Cells come in runs of LANES, each lane with its own sums, so that they are vectorised."""
     cdef Py_ssize_t run, i, c
@@ -181,7 +182,7 @@ cdef inline double agreement(
                 variances[i] += weight * weight * (cell[SQUARE] * cell[SQUARE] - cell[FOURTH])
     for i in range(LANES):
         score, variance = score + scores[i], variance + variances[i]
-    return score - caution * sqrt(max(2 * variance / k, 0.0))
+    return score, sqrt(max(2 * variance / k, 0.0))
 
 
 def add_contributions(

@@ -64,6 +64,7 @@ class Bins:
         low = self._edges[first - 2] if first > 1 else None
         high = self._edges[last - 1] if last < self.size - 1 else None
         whole = self.unit not in ("real", "date", "time")
+        whole = whole and abs(high or 0) < 2**53
         if self.unit in SPELLINGS:
             low, high = low or 0, high or len(SPELLINGS[self.unit])
         if low is None:

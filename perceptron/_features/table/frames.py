@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 from unicodedata import normalize
 
@@ -107,9 +108,12 @@ class Frame:
         if isinstance(native.dtype, np.dtype):
             return Source(name, _plain(native.to_numpy()))
         try:
-            return Source(name, series.to_arrow())
+            array = series.to_arrow()
         except (pa.ArrowException, TypeError):  # such as pandas' sparse columns
-            return Source(name, _plain(series.to_numpy()))
+            array = None
+        if array is None or _is_opaque(array.type):
+            array = _plain(series.to_numpy())
+        return Source(name, array)
 
 
 def _as_matrix(X: Any) -> NDArray[Any]:
@@ -130,14 +134,23 @@ def _plain(array: NDArray[Any]) -> Any:
     """Numbers and times as they are, and anything else as Arrow sees it."""
     if array.dtype.kind in "biufmM":
         return array
-    try:
-        return pa.array(array, from_pandas=True)
-    except (pa.ArrowException, OverflowError, UnicodeError):  # cells of several types
-        return pa.array([as_string(cell) for cell in array.tolist()], pa.large_string())
+    with suppress(pa.ArrowException, OverflowError, UnicodeError):  # cells of several types
+        found = pa.array(array, from_pandas=True)
+        if not _is_opaque(found.type):
+            return found
+    return pa.array([as_string(cell) for cell in array.tolist()], pa.large_string())
+
+
+def _is_opaque(held: Any) -> bool:
+    """Such as intervals, periods and UUIDs, which are read as they print."""
+    held = held.value_type if pa.types.is_dictionary(held) else held
+    return isinstance(held, pa.BaseExtensionType) or pa.types.is_fixed_size_binary(held)
 
 
 def as_string(cell: Any) -> str:
     """Any one cell as a string, which is empty for a gap."""
+    if isinstance(cell, bytes):
+        cell = cell.decode(errors="replace")
     if not isinstance(cell, str):
         return "" if is_gap(cell) else str(cell)
     return cell if cell.isascii() else normalize("NFC", cell.encode(errors="replace").decode())

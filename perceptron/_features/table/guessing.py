@@ -30,6 +30,8 @@ def learn_column(
         cells, gaps = _parsed(cells, declared)
     if cells.kind == "string" and declared in (None, "category", "text"):
         return _from_strings(name, cells, rest, declared, n_jobs)
+    if np.isnan(cells.values[:1]).all() and np.isnan(cells.values).all() and not rest:
+        return Column(name, "constant"), cells
     if declared == "text" or (declared == "category" and cells.kind == "date"):
         raise ValueError(f"column {name!r} holds {cells.kind}s, so it cannot be a {declared}")
     if categorical and cells.kind == "number":
@@ -84,6 +86,8 @@ def _from_numbers(reader: Column, numbers: Numbers, rest: Rest, guessed: bool) -
         has_gaps = bool(np.isnan(found).any())
     if len(values) + has_gaps < 2:
         return Column(name, "constant")
+    if kind == "code" and not (counts > 1).any():
+        kind = "number"
     if kind == "date":
         return Column(name, kind, _date_fields(name, numbers, values), gaps=reader.gaps)
     fields: list[Field] = []

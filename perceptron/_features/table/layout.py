@@ -1,6 +1,6 @@
 """`Layout`: which weight belongs to which term, and the rows that select them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, TypeAlias
@@ -34,6 +34,7 @@ class Layout:
     max_cells: int  # of a cross, beyond which it is hashed
     slope: float  # the standard deviation of a slope's values; a lookup's value is 1
     emphasis: float = 1.0  # the length of a text's entries
+    silent: Collection[int] = ()  # fields that told nothing by themselves, and get no term alone
     one_hots: Sequence[range] = ()  # runs of fields, each of which gives crosses one more field
     crosses: Sequence[Cross] = ()
 
@@ -43,16 +44,17 @@ class Layout:
         self.first_words = list(accumulate((len(w.scale) for _, w in self.texts), initial=0))
         on_trial = {column.fields[1] for column in self.columns if column.type == "code"}
         self.on_trial = [place for place, field in enumerate(self.fields) if field in on_trial]
+        skipped = {*self.on_trial, *self.silent}
+        alone = {place: field for place, field in enumerate(self.fields) if place not in skipped}
         self.slopes = [
             (place, _slope(field, self.slope))
-            for place, field in enumerate(self.fields)
+            for place, field in alone.items()
             if isinstance(field, Bins) and field.size > 4
         ]
-        singles = [(place,) for place, field in enumerate(self.fields) if field not in on_trial]
         self.fields += [OneOf([self.fields[place] for place in run]) for run in self.one_hots]
         self.lookups: list[list[tuple[int, Levels]]] = []
         uses = [0] * len(self.fields)
-        for term in [*singles, *self.crosses]:
+        for term in [*zip(alone), *self.crosses]:
             # Each use of a field shifts its grid by the golden ratio, so that no two edges meet.
             grids = [self.fields[f].levels(GRIDS[len(term)], uses[f] * 0.618 % 1) for f in term]
             self.lookups.append(list(zip(term, grids, strict=True)))

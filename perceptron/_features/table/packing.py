@@ -39,7 +39,7 @@ def pack(card: Scorecard) -> tuple[dict[str, Any], Arrays]:
         columns.append(entry)
     meta |= {"columns": columns, "crosses": card.layout.crosses, "named": card.named}
     meta |= {"max_cells": card.layout.max_cells, "slope_spread": card.layout.slope}
-    meta["emphasis"] = card.layout.emphasis
+    meta |= {"emphasis": card.layout.emphasis, "silent": sorted(card.layout.silent)}
     meta["one_hots"] = [(run.start, run.stop) for run in card.layout.one_hots]
     return meta, arrays | {
         "bins": np.concatenate(numbers),
@@ -69,13 +69,14 @@ def unpack(meta: dict[str, Any], arrays: Arrays) -> Scorecard:
     crosses = [tuple(check_count("a field", f, minimum=0) for f in c) for c in meta["crosses"]]
     if not all(len(cross) in GRIDS for cross in crosses):
         raise ValueError(f"a cross must have 1 to {max(GRIDS)} fields")
+    silent = [check_count("a field", place, minimum=0) for place in meta["silent"]]
     one_hots = [range(start, stop) for start, stop in meta["one_hots"]]
     ends = [0, *(end for run in one_hots for end in (run.start, run.stop))]
     if ends != sorted(ends):
         raise ValueError("its one-hot runs overlap")
     max_cells = check_count("max_cells", meta["max_cells"])
     slope, emphasis = (check_number(n, meta[n], maximum=1e6) for n in ("slope_spread", "emphasis"))
-    layout = Layout(columns, max_cells, slope, emphasis, one_hots, crosses)
+    layout = Layout(columns, max_cells, slope, emphasis, silent, one_hots, crosses)
     if layout.n_features != linear.weights.n_features:
         raise ValueError(
             f"it has {linear.weights.n_features} weights for {layout.n_features} cells"

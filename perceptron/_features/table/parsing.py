@@ -1,5 +1,6 @@
 """Reads one cell as a number or as a date. Each reader gives NaN for a gap, and None for a word."""
 
+import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta
 from math import nan
@@ -13,16 +14,20 @@ Parser: TypeAlias = Callable[[Any], float | None]
 
 GAPS = frozenset(("", "?", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>"))
 TRUTHS = {"true": 1.0, "false": 0.0}
+FORMATTED = re.compile(r"[-+−]?[$€£¥]? ?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)? ?[%€]?")
+PLAIN = str.maketrans("−", "-", "$€£¥%, ")
 EPOCH = datetime(1970, 1, 1)
 
 
 def as_number(cell: Any) -> float | None:
-    """A number, a boolean as 0 or 1, or a duration in seconds."""
+    """A number, also as in "$1,200" or "12.5%"; a boolean as 0 or 1; or a duration in seconds."""
     if isinstance(cell, str):
         try:
             return None if "_" in cell else float(cell)
         except ValueError:
             word = cell.strip().lower()
+            if FORMATTED.fullmatch(word):
+                return float(word.translate(PLAIN))
             return nan if word in GAPS else TRUTHS.get(word)
     if is_gap(cell):
         return nan
@@ -44,7 +49,7 @@ def as_seconds(cell: Any) -> float | None:
         text = cell.strip()
         try:
             if text[4:5] == "-":
-                cell = datetime.fromisoformat(text)
+                cell = datetime.fromisoformat(text + "-01" if len(text) == 7 else text)
             elif text[2:3] == ":":
                 cell = time.fromisoformat(text)
             else:

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from heapq import heappop, heappush
-from itertools import chain, combinations
+from itertools import accumulate, chain, combinations, product
+from math import log
 
 import numpy as np
-from numpy.typing import NDArray
 
 from perceptron._data.labels import Floats
 from perceptron._features.table.columns import Column
@@ -20,6 +19,7 @@ from perceptron._features.table.terms import MAX_PARTS
 LEVELS = 8  # of a number, during the search
 CANDIDATES = 24  # the fields that may be crossed: those that tell most by themselves
 EXTENDERS = 10  # those of them that may be added to a cross: the ones in the best pairs
+LEADERS = 6  # the best of them, which are tried with every other field
 CAUTION = 1.5  # standard deviations that are taken off every score
 THRESHOLD = 3  # what must then be left of it, in mean squared residuals
 ABSORBED = 0.1  # the share of its cells' residuals that a chosen cross leaves to no other
@@ -27,49 +27,83 @@ WORTH_EXTENDING = 0.7  # a longer cross must score this share of what its parent
 
 
 def with_crosses(
-    layout: Layout, coded: Coded, raw: Floats, residuals: Floats, limit: int, n_jobs: int
+    layout: Layout, coded: Coded, ranked: list[int], residuals: Floats, limit: int, n_jobs: int
 ) -> Layout:
     """Add up to `limit` crosses, and settle which numbers also serve as categories.
 
-    `residuals` are those of the first rows under the layout's model, and `raw` under none.
-    `coded` is changed to fit the new layout.
+    `ranked` lists the fields by how much they tell alone, and `residuals` are those of the first
+    rows under the layout's model. The one-hot runs' codes are added to `coded`.
     """
-    search = Search(_levels(layout, coded, len(raw)), residuals, n_jobs)
-    trials: list[Cross] = [(place,) for place in layout.on_trial]
-    scores = zip(layout.on_trial, search.scores(trials), strict=True)
-    layout = _without(layout, coded, {place for place, score in scores if score <= search.bar})
-    crosses: list[Cross] = [(place,) for place in layout.on_trial]
-    if limit and len(layout.fields) > 1:
-        layout = replace(layout, one_hots=_one_hots(layout, coded))
-        levels = _levels(layout, layout.add_one_hots(coded), len(raw))
-        strengths = Search(levels, raw, n_jobs).scores([(place,) for place in range(len(levels))])
-        best = np.argsort(np.negative(strengths), kind="stable")[:CANDIDATES].tolist()
-        crosses += Search(levels, residuals, n_jobs).run(layout.fields, best, limit)
-    return replace(layout, crosses=crosses)
+    if limit:
+        n_fields, layout = len(layout.fields), replace(layout, one_hots=_one_hots(layout, coded))
+        ranked = [*ranked[:LEADERS], *range(n_fields, len(layout.fields)), *ranked[LEADERS:]]
+    search = Search(layout.fields, layout.add_one_hots(coded), residuals, n_jobs)
+    trials = zip(layout.on_trial, search.margins(list(zip(layout.on_trial)), CAUTION), strict=True)
+    failed = {place for place, margin in trials if margin <= search.bar}
+    crosses: list[Cross] = [(place,) for place in layout.on_trial if place not in failed]
+    if limit:
+        candidates = search.candidates([f for f in ranked if f not in failed], set(layout.silent))
+        crosses += search.run(candidates, limit)
+    return _without(replace(layout, crosses=crosses), coded, failed)
 
 
 class Search:
-    """Scores crosses on one sample of residuals."""
+    """Scores fields and crosses on the residuals of a table's first rows."""
 
-    def __init__(self, levels: NDArray[np.uint16], residuals: Floats, n_jobs: int) -> None:
-        self.n_rows, self.n_jobs = len(residuals), n_jobs
+    def __init__(self, fields: list[Field], coded: Coded, residuals: Floats, n_jobs: int) -> None:
+        self.fields, self.n_rows, self.n_jobs = fields, len(residuals), n_jobs
+        levels = np.empty((len(fields), self.n_rows), np.uint16)
+        for field, codes, out in zip(fields, coded.codes, levels, strict=True):
+            field.levels(LEVELS).astype(np.uint16).take(codes[: self.n_rows], out=out, mode="clip")
         self.residuals = Residuals(levels, residuals, max(self.n_rows.bit_length() - 2, 8))
         self.bar = THRESHOLD * self.residuals.noise()
 
-    def scores(self, crosses: list[Cross]) -> list[float]:
+    def scores(self, crosses: list[Cross]) -> list[tuple[float, float]]:
+        """Each one's score, and the standard deviation that chance would give it."""
         step = -(-len(crosses) // self.n_jobs) or 1
         parts = [crosses[start : start + step] for start in range(0, len(crosses), step)]
-        score = partial(self.residuals.score, caution=CAUTION)
-        return list(chain.from_iterable(in_threads(score, parts, step * self.n_rows, self.n_jobs)))
+        found = in_threads(self.residuals.score, parts, step * self.n_rows, self.n_jobs)
+        return list(chain.from_iterable(found))
 
-    def run(self, fields: list[Field], candidates: list[int], limit: int) -> list[Cross]:
+    def margins(self, crosses: list[Cross], caution: float) -> list[float]:
+        return [score - caution * deviation for score, deviation in self.scores(crosses)]
+
+    def telling(self, false_share: float) -> tuple[list[int], set[int]]:
+        """The fields by how much they tell alone, and those that tell more than chance would.
+
+        By Benjamini and Hochberg's rule, about `false_share` of the latter are noise.
+        """
+        scores, deviations = np.array(self.scores(list(zip(range(len(self.fields)))))).T
+        sigmas = scores / (deviations + 1e-30)
+        order = np.argsort(-sigmas, kind="stable")
+        chances = np.exp(-1 - sigmas[order])  # about the tail of a chi-square of few degrees
+        passed = np.flatnonzero(chances * len(order) <= false_share * np.arange(1, len(order) + 1))
+        ranked = np.argsort(CAUTION * deviations - scores, kind="stable")
+        return ranked.tolist(), set(order[: passed.max(initial=-1) + 1].tolist())
+
+    def candidates(self, ranked: list[int], silent: set[int]) -> list[int]:
+        """The best fields that tell something alone, and those that clearly do in a pair."""
+        best = ranked[:CANDIDATES]
+        found = dict.fromkeys(field for field in best if field not in silent)
+        for field in best:  # what is left of their own effects is no interaction
+            self.residuals.absorb((field,), 0.3)
+        pairs: list[Cross] = [pair for pair in combinations(best, 2) if silent.intersection(pair)]
+        pairs += product(best[:LEADERS], ranked[CANDIDATES:])
+        luckiest = (2 * log(len(pairs) + 1)) ** 0.5  # the deviations of the best, by chance
+        margins = self.margins(pairs, luckiest + 1)
+        for margin, pair in sorted(zip(margins, pairs, strict=True), reverse=True)[:LEADERS]:
+            found |= dict.fromkeys(pair if margin > self.bar else ())
+        return list(found)
+
+    def run(self, candidates: list[int], limit: int) -> list[Cross]:
         """Take the best cross, absorb some of what it explains, and offer its extensions."""
+        fields = self.fields
         chosen: list[Cross] = []
         queue: list[tuple[float, Cross, int]] = []  # with how many were chosen when it was scored
         seen: set[frozenset[int]] = set()
 
         def enqueue(crosses: list[Cross], bar: float) -> None:
-            for cross, score in zip(crosses, self.scores(crosses), strict=True):
+            for cross, score in zip(crosses, self.margins(crosses, CAUTION), strict=True):
                 if score > bar:
                     heappush(queue, (-score, cross, len(chosen)))
 
@@ -99,13 +133,6 @@ class Search:
         return chosen
 
 
-def _levels(layout: Layout, coded: Coded, n_rows: int) -> NDArray[np.uint16]:
-    levels = np.empty((len(layout.fields), n_rows), np.uint16)
-    for field, codes, out in zip(layout.fields, coded.codes, levels, strict=True):
-        field.levels(LEVELS).astype(np.uint16).take(codes[:n_rows], out=out, mode="clip")
-    return levels
-
-
 def _without(layout: Layout, coded: Coded, failed: set[int]) -> Layout:
     """Numbers that proved to be no codes lose their categories."""
     if not failed:
@@ -116,7 +143,14 @@ def _without(layout: Layout, coded: Coded, failed: set[int]) -> Layout:
         Column(old.name, "number", old.fields[:1], gaps=old.gaps) if old.name in names else old
         for old in layout.columns
     ]
-    return replace(layout, columns=columns)
+    moved = list(accumulate((f not in failed for f in range(len(layout.fields))), initial=0))
+    return replace(
+        layout,
+        columns=columns,
+        silent=[moved[place] for place in layout.silent if place not in failed],
+        one_hots=[range(moved[run.start], moved[run.stop]) for run in layout.one_hots],
+        crosses=[tuple(moved[place] for place in cross) for cross in layout.crosses],
+    )
 
 
 def _one_hots(layout: Layout, coded: Coded) -> list[range]:

@@ -12,7 +12,7 @@ from perceptron._data.labels import Codes, Floats, Labels
 from perceptron._features.table.columns import Column
 from perceptron._features.table.encoder import Coded
 from perceptron._features.table.layout import Layout
-from perceptron._features.table.search import with_crosses
+from perceptron._features.table.search import Search, with_crosses
 from perceptron._features.text.fit import _with_class_ratios as with_class_ratios
 from perceptron._model.head import Calibration, Head
 from perceptron._model.model import Model
@@ -66,35 +66,33 @@ class Trainer:
         )
         self.judged = self.held if self.held.rows else self.kept
         self.sample = data._replace(rows=range(min(n_kept, 5000 + n_rows // 5, MAX_SEARCHED)))
+        self.screened = data._replace(rows=range(min(n_kept, 2 * len(self.sample.rows))))
 
     def choose_terms(self, columns: list[Column], limit: int | None) -> tuple[Layout, Weights]:
         """Train without crosses on the sample, and search its residuals. Gives that model too."""
         n_rows, n_classes = len(self.data.rows), len(self.classes)
         self._weigh_words(columns)
-        # Few rows outside the largest class can tell a trend, but not the weights of its bins.
-        slope = (1 + 300 / max(n_rows - self.totals.max(), 1)) ** 0.5
+        # The rows outside the largest class limit what can be learned. A few of them can tell a
+        # trend but not the weights of its bins, and cannot outweigh many useless columns.
+        minority = max(n_rows - self.totals.max(), 1)
+        slope, n_affordable = (1 + 300 / minority) ** 0.5, 8 + int(minority) // 1000
         max_cells = 1 << min(max(n_rows.bit_length() - 2, 10), 18)  # one for every 2 to 4 rows
-        layouts = [Layout(columns, max_cells, slope, emphasis=2.0)]
-        if self.data.coded.bags:  # a text may be an aside, or what the rows are about
-            layouts.append(replace(layouts[0], emphasis=3 * (layouts[0].terms.width + 1) ** 0.5))
-        models = {layout: self._first_model(layout) for layout in layouts}
-
-        def loss(layout: Layout) -> float:
-            return self._loss(self._scores(layout, models[layout], self.judged), self.judged)
-
-        layout = min(layouts, key=loss) if len(layouts) > 1 else layouts[0]
-        weights = models[layout]
-        labels, factors = self.sample.targets(self.sample.rows)
-        truth = labels[:, None] == np.arange(n_classes)
-        found = self.head.probabilities(self._scores(layout, weights, self.sample))
-        first = int(n_classes == 2)  # two classes have the same residuals but for the sign
-        raw, residuals = (
-            (truth[:, first:] - guess[..., first:]) * (1 if factors is None else factors[:, None])
-            for guess in (self.totals / n_rows, found)
-        )
+        layout = Layout(columns, max_cells, slope, emphasis=2.0)
+        raw = self._residuals(self.totals / n_rows, self.screened)
+        ranked, telling = self._screen(layout, raw, 0.5)  # a weak column is worth a useless one
+        layout = replace(layout, silent=set(ranked[n_affordable:]) - telling)
+        layout, weights = self._best_emphasis(layout)
+        residuals = self._residuals(self._probabilities(layout, weights), self.sample)
+        silent = set(layout.silent)
+        if late := silent and silent & self._screen(layout, residuals, 0.1)[1]:
+            layout = replace(layout, silent=silent - late)  # they tell something beside the others
+            weights = self._first_model(layout)
+            residuals = self._residuals(self._probabilities(layout, weights), self.sample)
         if limit is None:
             limit = int(CROSSES * min(n_classes - 1, 16) ** 0.5)
-        return with_crosses(layout, self.data.coded, raw, residuals, limit, self.n_jobs), weights
+        if layout.fields:
+            layout = with_crosses(layout, self.data.coded, ranked, residuals, limit, self.n_jobs)
+        return layout, weights
 
     def train(
         self, layout: Layout, start: Weights, given: Data | None, limit: int, progress: Progress
@@ -136,6 +134,34 @@ class Trainer:
             codes[chosen[: len(labels)]] = labels  # a text that recurs counts once
             column.words = with_class_ratios(words, counts, codes, np.flatnonzero(codes < 0))
             counts.weighed(column.words.scale)
+
+    def _screen(
+        self, layout: Layout, residuals: Floats, false_share: float
+    ) -> tuple[list[int], set[int]]:
+        if not layout.fields:
+            return [], set()
+        return Search(layout.fields, self.data.coded, residuals, self.n_jobs).telling(false_share)
+
+    def _best_emphasis(self, layout: Layout) -> tuple[Layout, Weights]:
+        """A text may be an aside, or what the rows are about. Gives the first model too."""
+        if not layout.texts:
+            return layout, self._first_model(layout)
+        loud = replace(layout, emphasis=3 * (layout.terms.width + 1) ** 0.5)
+        models = {trial: self._first_model(trial) for trial in (layout, loud)}
+        best = min(
+            models, key=lambda t: self._loss(self._scores(t, models[t], self.judged), self.judged)
+        )
+        return best, models[best]
+
+    def _probabilities(self, layout: Layout, weights: Weights) -> Floats:
+        return self.head.probabilities(self._scores(layout, weights, self.sample))
+
+    def _residuals(self, probabilities: Floats, data: Data) -> Floats:
+        """Two classes have the same ones but for the sign, so the first is left out."""
+        (labels, weights), first = data.targets(data.rows), int(len(self.classes) == 2)
+        truth = labels[:, None] == np.arange(first, len(self.classes))
+        found: Floats = truth - probabilities[..., first:]
+        return found if weights is None else found * weights[:, None]
 
     def _first_model(self, layout: Layout) -> Weights:
         weights, priors = self._new_weights(layout), np.log(self.totals + 0.01)

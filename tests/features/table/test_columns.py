@@ -11,6 +11,7 @@ import pytest
 
 from perceptron import TableClassifier
 from perceptron._features.table import encoder, frames
+from perceptron._features.table.parsing import as_number
 
 N = 400
 RNG = np.random.default_rng(0)
@@ -37,6 +38,11 @@ def with_cell(cells, cell):
         (with_cell(NUMBERS.astype(str), "unknown"), "number"),
         (with_cell(NUMBERS.tolist(), " "), "number"),
         ([Decimal(str(number)) for number in NUMBERS], "number"),
+        ([f"${1000 * number:,.2f}" for number in np.abs(NUMBERS)], "number"),
+        ([f"{number}%" for number in NUMBERS], "number"),
+        (pd.cut(NUMBERS, 5), "category"),
+        (np.where(Y, b"a", b"b").astype(object), "category"),
+        (pd.period_range("1990", periods=N, freq="M"), "date"),
         (pd.to_timedelta(NUMBERS, "h"), "number"),
         (RNG.choice(10**6, N, replace=False), "number"),
         (np.where(Y, 2, 1) + 2 * RNG.integers(30, size=N), "code"),
@@ -66,6 +72,14 @@ def test_a_column_gets_its_type_and_one_row_reads_as_in_a_batch(cells, expected)
     assert model.column_types_["c"] == expected
     singly = [model.predict_proba_one(row) for row in X.to_dict("records")]
     assert np.allclose(singly, model.predict_proba(X), rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("cell", "number"),
+    [("$1,200.50", 1200.5), ("12.5 %", 12.5), ("−48.25", -48.25), ("7,4", None), ("0,123", None)],
+)
+def test_a_formatted_number_is_read_unless_its_comma_may_be_a_decimal_point(cell, number):
+    assert as_number(cell) == number
 
 
 def test_a_row_number_cannot_give_sorted_labels_away():

@@ -53,6 +53,8 @@ def test_a_cross_scores_the_agreement_in_its_cells(n_scores):
     cells = [residuals[(levels[0] == a) & (levels[2] == b)] for a in range(4) for b in range(4)]
     expected = sum(((r.sum(axis=0) ** 2).sum() - (r**2).sum()) / (len(r) + 10) for r in cells)
     left = Residuals(levels, residuals, 8)
-    assert left.score([(0, 2), (2, 0)], 0) == pytest.approx([expected] * 2, rel=1e-4)
+    assert [score for score, _ in left.score([(0, 2), (2, 0)])] == pytest.approx(
+        [expected] * 2, rel=1e-4
+    )
     left.absorb((0, 2), 1.0)
-    assert left.score([(0, 2)], 0)[0] < expected / 4
+    assert left.score([(0, 2)])[0][0] < expected / 4
