@@ -12,6 +12,8 @@ from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_CheckExact
 from cpython.object cimport PyObject
 from libc.string cimport memcpy
 
+from perceptron._data.frames import is_sparse
+
 cnp.import_array()
 
 
@@ -60,12 +62,12 @@ cdef bint unbox_indices(list items, cnp.int64_t* out):
 def as_floats(data, str name):
     """An array of any shape as native float32, if it was that, or else as float64."""
     if type(data) is not np.ndarray:
-        if hasattr(data, "tocsr") or isinstance(data, (Mapping, Iterator)):
+        if isinstance(data, (Mapping, Iterator)) or is_sparse(data):
             raise ValueError(
                 f"{name} must be a list or an array of numbers, not a {type(data).__name__}. "
                 "One sparse row is (row.indices, row.data), and dicts are for DictPerceptron"
             )
-        masked = hasattr(data, "filled") and np.ma.is_masked(data)
+        masked = isinstance(data, np.ndarray) and np.ma.is_masked(data)
         try:
             data = np.ma.filled(data.astype(float), np.nan) if masked else np.asarray(data)
         except ValueError as error:

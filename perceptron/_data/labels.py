@@ -11,6 +11,7 @@ from perceptron._common.checks import check_number
 from perceptron._common.errors import sklearn_class
 from perceptron._data.convert import as_values
 from perceptron._data.factorize import factorize
+from perceptron._data.frames import as_column, index_of, is_sparse
 
 Codes: TypeAlias = NDArray[np.int32]
 Floats: TypeAlias = NDArray[np.float64]
@@ -18,6 +19,7 @@ Labels: TypeAlias = NDArray[Any]
 ClassWeight: TypeAlias = Mapping[Any, float] | str | None
 
 MAX_WEIGHT = 1e100  # so that no total of weights overflows
+MAX_PADDED = 64  # characters, beyond which labels are objects: NumPy pads all to the longest
 
 
 def distinct(y: Any, n_rows: int) -> tuple[Labels, Codes]:
@@ -100,13 +102,23 @@ def sort_labels(labels: list[Any]) -> list[Any]:
 
 def label_array(labels: list[Any], dtype: np.dtype[Any] | None = None) -> Labels:
     """An array that gives back exactly these labels: of objects, if no other type does."""
+    if dtype is None and {type(label) for label in labels} in ({np.datetime64}, {np.timedelta64}):
+        return np.array(labels)
     labels = [label.item() if isinstance(label, np.generic) else label for label in labels]
+    if dtype is None and any(isinstance(x, str | bytes) and len(x) > MAX_PADDED for x in labels):
+        dtype = np.dtype(object)
     if all(isinstance(label, str | bytes | int | float) for label in labels) or dtype is not None:
         array = np.array(labels, dtype)
         promoted = array.dtype.kind == "f" and not any(type(label) is float for label in labels)
         if array.tolist() == labels and not (promoted and labels):
             return array
     return np.fromiter(labels, object, len(labels))
+
+
+def label_list(classes: Labels) -> list[Any]:
+    """The labels as users get them back. `tolist` would make integers of nanosecond times."""
+    labels: list[Any] = classes.tolist()
+    return list(classes) if classes.dtype.kind in "mM" and int in map(type, labels) else labels
 
 
 def as_signs(y: Any, n_rows: int, negative: int = -1) -> Codes:
@@ -175,10 +187,16 @@ def row_weights(by_class: Floats, codes: Codes, weights: Floats | None) -> Float
 
 
 def _as_column(y: Any) -> Labels:
-    if hasattr(y, "toarray"):
+    if is_sparse(y):
         raise ValueError("y is a sparse matrix, but each row takes one label: pass a 1-D array")
-    if hasattr(y, "filled") and np.ma.is_masked(y):
+    if isinstance(y, np.ndarray) and type(y) is not np.ndarray and np.ma.is_masked(y):
         raise ValueError(f"the label of row {np.ma.getmaskarray(y).argmax()} is missing (masked)")
+    if index_of(y) is None and (column := as_column(y)) is not None:
+        if column.null_count():  # NumPy would get one of the labels from Arrow's dictionary
+            raise ValueError(f"the label of row {column.is_null().arg_true()[0]} is missing (null)")
+        if column.implementation.is_polars():
+            column = column.to_native()  # any other way pads its strings to the longest
+        y = column.to_numpy()
     array = np.asarray(y, dtype=object if type(y) is list else None)
     if array.ndim == 2 and array.shape[1] == 1:
         warnings.warn(

@@ -1,16 +1,16 @@
 """The one door for data: any matrix in, `Rows` out. The kernels then check each row once."""
 
-import sys
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from perceptron._data.frames import column_names, frame_values, is_sparse
 from perceptron._data.lists import pack_dense
 from perceptron._data.rows import Rows, csr_rows, dense_rows
 
 MatrixLike: TypeAlias = Any
-"""A 2-D array, a list of rows, a SciPy sparse matrix or array, or a pandas or polars frame."""
+"""A 2-D array, a list of rows, a SciPy sparse matrix or array, or a frame of any library."""
 
 RowLike: TypeAlias = Any
 """A 1-D array or list, or an `(indices, values)` tuple."""
@@ -24,20 +24,19 @@ def as_rows(X: MatrixLike) -> Rows:
         return X
     if isinstance(X, list | tuple) and len(X) and isinstance(X[0], list | tuple):
         return pack_dense(X)
-    sparse = sys.modules.get("scipy.sparse")  # if it is not imported, X is none of its matrices
-    if sparse and sparse.issparse(X):
+    if is_sparse(X):
         return _sparse_rows(X)
-    if hasattr(X, "iloc") and X.ndim == 2:
-        return dense_rows(_pandas_values(X))
-    return dense_rows(X)
+    if (values := frame_values(X)) is None:
+        return dense_rows(X)
+    rows = dense_rows(values)
+    rows.frame = X
+    return rows
 
 
 def feature_names(X: MatrixLike | RowLike) -> NDArray[np.object_] | None:
     """A frame's column names, or those of one of its rows, as strings and integers."""
-    names = X.index if hasattr(X, "iloc") and X.ndim == 1 else getattr(X, "columns", None)
-    if names is None:
-        return None
-    return np.array([n if type(n) is int else str(n) for n in names], dtype=object)
+    names = column_names(X)
+    return None if names is None else np.array(names, dtype=object)
 
 
 def _sparse_rows(X: Any) -> Rows:
@@ -91,18 +90,6 @@ def _check_before_converting(X: Any) -> None:
                 raise ValueError(f"X has a value in row {row}, but only {X.shape[0]} rows")
 
 
-def _pandas_values(frame: Any) -> Any:
-    """Without a type to aim for, pandas boxes a mix of booleans and numbers as objects."""
-    dtypes = list(frame.dtypes)
-    for name, dtype in zip(frame.columns, dtypes, strict=True):
-        if dtype.kind not in "biuf" and dtype != np.object_:
-            raise ValueError(f"column {name!r} holds {dtype}, not numbers: encode or drop it")
-    if any(dtype.kind == "O" for dtype in dtypes):
-        return frame.to_numpy()
-    single = all(dtype == np.float32 for dtype in dtypes)
-    return frame.to_numpy(np.float32 if single else np.float64, na_value=np.nan)
-
-
 def training_rows(X: MatrixLike) -> Rows:
     """Rows to start a model from, which cannot be empty."""
     rows = as_rows(X)
@@ -126,10 +113,10 @@ def matching_rows(X: MatrixLike, n_features: int, names: NDArray[np.object_] | N
 
 
 def check_names(X: Any, names: NDArray[np.object_]) -> None:
-    found_names = feature_names(X)
-    if found_names is None:
+    given = column_names(X)
+    if given is None:
         return
-    given, known = found_names.tolist(), names.tolist()
+    known = names.tolist()
     unnamed = list(range(len(known))) in (given, known)  # as pandas numbers them by default
     if given == known or (unnamed and set(given) != set(known)):
         return

@@ -10,6 +10,7 @@ cdef class Rows:
     cdef Matrix matrix
     cdef Py_ssize_t n_rows
     cdef readonly cnp.ndarray values, indices, indptr
+    cdef public object frame  # the one that the values came from, which names the columns in errors
     cdef int64_t[2] ends  # the indptr of a single row
     cdef public bint checked  # `measure` has passed every row, so training may trust them
 

@@ -10,6 +10,7 @@ from perceptron._kernels.job cimport CSR32, CSR64, DENSE
 from perceptron._kernels.arithmetic cimport TILE, copy_rows
 
 from perceptron._data.convert import as_floats
+from perceptron._data.frames import column_names
 
 cnp.import_array()
 
@@ -49,6 +50,13 @@ cdef class Rows:
         self.values, self.matrix.values = copy, cnp.PyArray_DATA(copy)
         self.matrix.stride, self.matrix.step = n, 1
 
+    def part(self, Py_ssize_t start, Py_ssize_t stop):
+        """A view of some rows, laid out for training."""
+        self.make_contiguous()
+        if self.matrix.layout == DENSE:
+            return dense_rows(self.values[start:stop])
+        return csr_rows(self.indptr[start:stop + 1], self.indices, self.values, self.n_features)
+
     def refuse(self, Py_ssize_t row, dtype):
         """Raise the error for a row at which a kernel of this precision stopped."""
         n_features = self.matrix.n_features
@@ -69,9 +77,10 @@ cdef class Rows:
                 f"but there are {n_features} features (0 to {n_features - 1})"
             )
         for at in np.flatnonzero(~np.isfinite(values)):
+            column = int(columns[at]) if self.frame is None else column_names(self.frame)[at]
             raise ValueError(
                 f"row {row} has {'NaN' if np.isnan(values[at]) else 'infinity'} "
-                f"in column {columns[at]}: every value must be a finite number"
+                f"in column {column!r}: every value must be a finite number"
             )
         raise ValueError(
             f"row {row} is too large for {np.dtype(dtype)} arithmetic "
