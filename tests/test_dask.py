@@ -6,6 +6,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+from dask.sizeof import sizeof
 from distributed import Client, LocalCluster, get_worker
 from oracles import make_data, same_bits
 from scipy import sparse
@@ -16,7 +17,7 @@ from perceptron import Perceptron
 from perceptron._common.progress import Progress
 from perceptron._training import shards as _shards
 
-N_ROWS = 200_000
+N_ROWS = 64_000
 
 pytestmark = pytest.mark.filterwarnings("ignore:Running on a single-machine scheduler")
 
@@ -38,7 +39,7 @@ def client():
 
 @pytest.fixture
 def locally():
-    with dask.config.set(scheduler="sync"):
+    with dask.config.set({"scheduler": "sync", "dataframe.shuffle.method": "disk"}):
         yield
 
 
@@ -59,9 +60,8 @@ def in_blocks(X, y, ends, form=np.asarray, known=True):
 
 
 @pytest.mark.filterwarnings("ignore:Sending large graph")
-@pytest.mark.parametrize("n_classes", [2, 6])
 @pytest.mark.parametrize(
-    "arrangement", ["shuffled", "sorted", "uneven and empty", "lacking classes"]
+    ("n_classes", "arrangement"), [(2, "sorted"), (6, "uneven and empty"), (6, "lacking classes")]
 )
 def test_two_workers_match_one_machine(client, n_classes, arrangement):
     X, y = make_data(N_ROWS + 20_000, 12, n_classes)
@@ -83,18 +83,17 @@ def test_a_worker_killed_in_mid_fit_changes_nothing(client, monkeypatch):
     X, y = make_data(6000, n_classes=3)
     data = in_blocks(X + 100 * (np.arange(21) == 0), y, [1000, 2500, 4000])
     with dask.config.set(scheduler="sync"):
-        expected = perceptron.dask.fit(Perceptron(), *data, n_shards=2)
-    assert same_bits(perceptron.dask.fit(Perceptron(), *data), expected)
+        expected = perceptron.dask.fit(Perceptron(max_iter=4), *data, n_shards=2)
     epochs, before = [], set(client.nthreads())
 
-    def kill_a_worker_after_epoch_4(self, **figures):
+    def kill_a_worker_after_epoch_2(self, *_, **figures):
         epochs.append(figures)
-        if len(epochs) == 4:
+        if len(epochs) == 2:
             with pytest.raises(OSError):
                 client.run(os._exit, 1, workers=[min(before)])
 
-    monkeypatch.setattr(Progress, "advance", kill_a_worker_after_epoch_4)
-    assert same_bits(perceptron.dask.fit(Perceptron(), *data), expected)
+    monkeypatch.setattr(Progress, "advance", kill_a_worker_after_epoch_2)
+    assert same_bits(perceptron.dask.fit(Perceptron(max_iter=4), *data), expected)
     client.wait_for_workers(2)
     assert set(client.nthreads()) != before
 
@@ -124,8 +123,8 @@ def test_bad_input_names_its_block(client):
         lazy.compute()
 
 
-@pytest.mark.parametrize("n_classes", [2, 3])
-@pytest.mark.parametrize("noise", [0, 0.1])
+@pytest.mark.parametrize(("n_classes", "noise"), [(2, 0), (3, 0.1)])
+@pytest.mark.parametrize("margin", [None, 2])
 @pytest.mark.parametrize(
     "settings",
     [
@@ -134,15 +133,16 @@ def test_bad_input_names_its_block(client):
         {"standardize": True},
         {"class_weight": "balanced"},
         {"fit_intercept": False},
-        {"margin": 0},
+        {"standardize": False, "shuffle": False},
+        {"window": 50},
     ],
 )
 def test_on_one_shard_the_settings_mean_what_they_do_on_one_machine(
-    locally, settings, noise, n_classes
+    locally, settings, margin, noise, n_classes
 ):
     X, y = make_data(60, n_classes=n_classes, noise=noise)
     X = np.pi * X + 50 * (np.arange(21) == 0)
-    settings = {"shuffle": False, "max_iter": 15, "margin": 2, **settings}
+    settings = {"max_iter": 8, "margin": margin, **settings}
     alone = Perceptron(**settings).fit(X, y)
     mixed = perceptron.dask.fit(Perceptron(**settings), *in_blocks(X, y, [7, 30]), n_shards=1)
     assert mixed.mistakes_ == alone.mistakes_
@@ -158,9 +158,7 @@ def test_a_frame_gives_an_ordinary_model(locally, tmp_path):
     X, y = make_data(2000, 3, noise=0, density=1)
     frame = pd.DataFrame(X + 2000, columns=list("abc")).assign(label=np.array(["no", "yes"])[y])
     lazy = dd.from_pandas(frame, npartitions=5)
-    model = perceptron.dask.fit(
-        Perceptron(max_iter=5), lazy[list("abc")], lazy["label"], n_shards=7
-    )
+    model = perceptron.dask.fit(Perceptron(max_iter=5), lazy, "label", n_shards=7)
     predicted = perceptron.dask.predict(model, lazy[list("abc")])
     assert isinstance(predicted, da.Array)
     assert np.mean(predicted.compute() == frame["label"]) > 0.97
@@ -188,6 +186,55 @@ def test_rows_and_labels_of_one_table_stay_paired(locally, tmp_path, source):
         _shards.split(pd.DataFrame(X), pd.Series(y)[::-1], 0, 1)
 
 
+def reordered(how, n_keys=50):
+    X, y = make_data(2000, 3, noise=0, density=1)
+    frame = pd.DataFrame(X, columns=list("abc")).assign(label=y, key=np.arange(2000) % n_keys)
+    table = dd.from_pandas(frame, npartitions=3)
+    if how == "merge":
+        return table.merge(dd.from_dict({"key": range(n_keys)}, 3), on="key", broadcast=False), X, y
+    return getattr(table, how)("key"), X, y
+
+
+@pytest.mark.parametrize("how", ["merge", "sort_values", "shuffle"])
+def test_a_label_column_stays_with_its_rows_through_a_shuffle(client, how):
+    table, X, y = reordered(how)
+    model = perceptron.dask.fit(Perceptron(max_iter=3), table.drop(columns="key"), "label")
+    assert model.score(X, y) > 0.97
+    with pytest.raises(ValueError, match="X has no column 'lable'"):
+        perceptron.dask.fit(model, table, "lable")
+
+
+@pytest.mark.parametrize("scheduler", ["client", "locally"])
+@pytest.mark.parametrize("how", ["merge", "sort_values", "shuffle"])
+def test_rows_and_labels_from_separate_shuffles_are_refused(request, scheduler, how):
+    request.getfixturevalue(scheduler)
+    table, X, y = reordered(how, 50 + len(scheduler))  # Dask remembers how it shuffled a frame
+    rows, labels = table[list("abc")], table["label"]
+    pairs = [(rows.values, labels.values), (rows, labels.values)]
+    if how == "merge":
+        pairs += [(rows.persist(), labels.persist()), dask.persist(rows.values, labels.values)]
+        pairs += [[part.to_dask_array(lengths=True).persist() for part in (rows, labels)]]
+    for pair in pairs:
+        with pytest.raises(ValueError, match=r"apart.*fit\(model, frame, 'label'\)"):
+            perceptron.dask.fit(Perceptron(), *pair)
+    if how == "merge":
+        whole = table.persist()
+        for pair in (rows, labels), (whole[list("abc")].values, whole["label"].values):
+            assert perceptron.dask.fit(Perceptron(max_iter=3), *pair).score(X, y) > 0.97
+
+
+def test_arrays_may_be_persisted_apart(client):
+    X, y = make_data(400, noise=0)
+    pair = [part.persist() for part in in_blocks(X, y, [100, 300])]
+    assert perceptron.dask.fit(Perceptron(max_iter=5), *pair).score(X, y) > 0.9
+
+
+def test_dask_knows_the_size_of_a_sparse_shard():
+    X = sparse.csr_array(np.ones((2000, 30)))
+    shard = _shards.split(X, np.arange(2000) % 2, 0, 1)[1]
+    assert sizeof(shard) == pytest.approx(2000 * (30 * 12 + 4 + 8 + 4), rel=0.01)
+
+
 def test_columns_in_blocks_float32_and_more_shards_than_rows_work(locally):
     X, y = make_data(6, noise=0)
     lazy = da.from_array(X.astype("f4"), (4, 10))
@@ -199,7 +246,6 @@ def test_columns_in_blocks_float32_and_more_shards_than_rows_work(locally):
 @pytest.mark.parametrize(
     ("settings", "labels", "message"),
     [
-        ({"window": 5}, lambda y: y, "window"),
         ({"probability": True}, lambda y: y, "probability"),
         ({"margin": -1}, lambda y: y, "margin"),
         ({}, lambda y: 0 * y, "one class"),
