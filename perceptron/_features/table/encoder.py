@@ -31,12 +31,9 @@ class Coded(NamedTuple):
         codes = [array for arrays, _ in columns for array in arrays]
         return cls(n_rows, codes, [bag for _, bag in columns if bag])
 
-    def reorder(self, order: NDArray[Any]) -> None:
-        """Put the rows in this order, one array at a time."""
-        for place, array in enumerate(self.codes):
-            self.codes[place] = array.take(order)
-        for place, bag in enumerate(self.bags):
-            self.bags[place] = bag._replace(chosen=bag.chosen.take(order))
+    def arrays(self) -> list[NDArray[Any]]:
+        """Those that have an entry for each row."""
+        return [*self.codes, *(bag.chosen for bag in self.bags)]
 
 
 def learn(

@@ -42,7 +42,7 @@ def fit_table(
     classes, columns, data = _encode(frame, y, sample_weight, settings["column_types"], n_jobs)
     shifts = np.zeros(len(classes))
     if settings["class_weight"] is not None:
-        totals = np.bincount(data.labels, data.sample_weights, len(classes))
+        totals = data.totals(len(classes))
         shifts = log_weights(class_weights(settings["class_weight"], classes.tolist(), totals))
     trainer = Trainer(classes, data.shuffled(rng), rng, n_jobs)
     layout, start = trainer.choose_terms(columns, n_crosses)
@@ -66,6 +66,7 @@ def _encode(
     weights, rows = as_weights(sample_weight, frame.n_rows), None
     classes, labels = encode(y, frame.n_rows)
     check_classes(classes, weights)
+    labels = labels.astype(np.min_scalar_type(len(classes)))
     if weights is not None:  # a row of weight 0 must not shape the bins either
         rows = None if weights.all() else np.flatnonzero(weights).astype(np.int64)
         labels, weights = labels[weights > 0], weights[weights > 0]
@@ -77,7 +78,7 @@ def _encode(
             f"there is nothing to learn from, as every column was left out: {found:.300}. "
             "To use an id, give it another type in column_types"
         )
-    return classes, columns, Data(coded, labels.copy(), weights, range(coded.n_rows))
+    return classes, columns, Data(coded, labels, weights, range(coded.n_rows))
 
 
 def _declared(column_types: Any, names: list[str]) -> dict[str, str]:

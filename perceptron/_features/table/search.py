@@ -36,6 +36,8 @@ def with_crosses(
     """
     if limit:
         n_fields, layout = len(layout.fields), replace(layout, one_hots=_one_hots(layout, coded))
+        flags = set(chain(*layout.one_hots))
+        ranked = [field for field in ranked if field not in flags]
         ranked = [*ranked[:LEADERS], *range(n_fields, len(layout.fields)), *ranked[LEADERS:]]
     search = Search(layout.fields, layout.add_one_hots(coded), residuals, n_jobs)
     trials = zip(layout.on_trial, search.margins(list(zip(layout.on_trial)), CAUTION), strict=True)

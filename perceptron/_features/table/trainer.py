@@ -11,6 +11,7 @@ from perceptron._common.progress import Progress
 from perceptron._data.labels import Codes, Floats, Labels
 from perceptron._features.table.columns import Column
 from perceptron._features.table.encoder import Coded
+from perceptron._features.table.frames import PIECE
 from perceptron._features.table.layout import Layout
 from perceptron._features.table.search import Search, with_crosses
 from perceptron._features.text.fit import _with_class_ratios as with_class_ratios
@@ -33,22 +34,29 @@ class Data(NamedTuple):
     """Some `rows` of a table. The codes, labels and weights are those of the whole table."""
 
     coded: Coded
-    labels: Codes
+    labels: NDArray[Any]  # class numbers, in a narrow type
     sample_weights: Floats | None
     rows: range
 
     def shuffled(self, rng: np.random.Generator) -> Self:
         """In place and once, so that any run of rows is a sample."""
-        order = rng.permutation(self.coded.n_rows)
-        self.coded.reorder(order)
-        for array in (self.labels, self.sample_weights):
+        order = np.arange(self.coded.n_rows, dtype=np.min_scalar_type(self.coded.n_rows))
+        rng.shuffle(order)
+        for array in (*self.coded.arrays(), self.labels, self.sample_weights):
             if array is not None:
-                array[:] = array.take(order)
+                old = array.copy()
+                for start in range(0, len(order), PIECE):  # as `take` widens its indices
+                    array[start : start + PIECE] = old.take(order[start : start + PIECE])
         return self
+
+    def totals(self, n_classes: int) -> Floats:
+        """Each class's weight."""
+        pieces = (self.targets(slice(start, start + PIECE)) for start in self.rows[::PIECE])
+        return sum((np.bincount(*piece, n_classes) for piece in pieces), np.zeros(n_classes))
 
     def targets(self, rows: range | slice) -> tuple[Codes, Floats | None]:
         run, weights = slice(rows.start, rows.stop), self.sample_weights
-        return self.labels[run], None if weights is None else weights[run]
+        return self.labels[run].astype(np.int32), None if weights is None else weights[run]
 
 
 class Trainer:
@@ -57,7 +65,7 @@ class Trainer:
     def __init__(self, classes: Labels, data: Data, rng: np.random.Generator, n_jobs: int) -> None:
         self.classes, self.data, self.rng, self.n_jobs = classes, data, rng, n_jobs
         self.head = Head(len(classes), Calibration(1.0, np.zeros(len(classes))))
-        self.totals = np.bincount(data.labels, data.sample_weights, len(classes))
+        self.totals = data.totals(len(classes))
         n_rows = len(data.rows)
         self.passes = -(-MIN_VISITS // n_rows)
         n_kept = n_rows - (min(n_rows // 10, MAX_HELD_OUT) if n_rows >= 50 else 0)
@@ -127,7 +135,7 @@ class Trainer:
 
     def _weigh_words(self, columns: list[Column]) -> None:
         """As for a text model. The held-out labels have no say, or they would flatter the text."""
-        labels, _ = self.kept.targets(self.kept.rows)
+        labels = self.data.labels[: len(self.kept.rows)]
         texts = [(column, column.words) for column in columns if column.words]
         for (column, words), (counts, chosen) in zip(texts, self.data.coded.bags, strict=True):
             codes = np.full(len(counts.starts) - 1, -1, np.int32)
