@@ -32,6 +32,7 @@ def main() -> None:
     warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
     # Unwind, so that a save in progress removes its draft.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own never gives memory back.
     sys.meta_path.insert(0, _WithoutPandas())
     status = run(sys.argv[1:])
     if status == 128 + signal.SIGINT:  # `sys.exit` would wait for the threads to finish their work.

@@ -85,7 +85,7 @@ class _Text:
 
 def as_text(cell: str) -> str:
     """An apostrophe keeps a spreadsheet from running a cell as a formula. Numbers need none."""
-    return "'" + cell if FORMULA.match(cell) else cell
+    return "'" + cell if not cell[:1].isalnum() and FORMULA.match(cell) else cell
 
 
 def _csv_writer(file: Any, delimiter: str, separator: str) -> Writer:

@@ -49,7 +49,8 @@ def train(args: Namespace) -> None:
     if (
         reader.takes != "tokens"
         and not reader.layout.label_separator
-        and (labels.sizes() == 1).all()
+        and labels.counts is not None
+        and (labels.counts == 1).all()
     ):
         labels = labels._replace(counts=None)
     check_classes(reader, X, labels)

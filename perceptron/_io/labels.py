@@ -10,13 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perceptron._data.factorize import factorize
+from perceptron._io import spool
 from perceptron._io.options import NUMBER_GAPS
 from perceptron._io.source import FileError, Source, shown
 
 # +1, 1 and 1.0 are one number. 007 is a name, and 1,000 may be a thousand.
 NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]*)(?:,00?|\.0*|(?:\.[0-9]+)?[eE]\+?[0-9]+)?")
 
-Codes = NDArray[np.int32]
+SHORT_NAME = 32
+
+Codes = NDArray[np.integer[Any]]
 Lines = Callable[[], Sequence[int]]  # Finds each row's line, which is seldom needed.
 
 
@@ -56,7 +59,12 @@ class Labels(NamedTuple):
         return np.repeat(np.arange(self.n_rows), self.sizes())
 
     def array(self) -> NDArray[Any]:
-        return np.array(self.names, np.int64 if self.numbered else object)[self.codes]
+        """Each use's label. Very many short names take less memory mapped than as objects."""
+        names = np.array(self.names, np.int64 if self.numbered else object)
+        is_large = names.itemsize * len(self.codes) > spool.IN_MEMORY
+        if is_large and not self.numbered and all(len(str(n)) <= SHORT_NAME for n in self.names):
+            names = names.astype(str)
+        return spool.spool_take(names, self.codes)
 
     def lists(self) -> list[list[Any]]:
         flat, ends = self.array().tolist(), np.cumsum(self.sizes()).tolist()
@@ -101,13 +109,14 @@ class LabelList:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._code_of: dict[str, int] = {}
-        self._parts = [Labels([], np.empty(0, np.int32))]
+        self._parts = [Labels([], np.empty(0, np.uint8))]
         self._gap: FileError | None = None  # To raise, if the other labels turn out numbers.
 
     def extend(self, labels: Labels, lines: Lines) -> None:
         self._gap = self._gap or gap_error(self._source, labels, lines)
         codes = [self._code_of.setdefault(name, len(self._code_of)) for name in labels.names]
-        self._parts.append(Labels([], np.array(codes, np.int32)[labels.codes], labels.counts))
+        narrow = np.array(codes, np.min_scalar_type(len(self._code_of)))
+        self._parts.append(Labels([], narrow[labels.codes], labels.counts))
 
     def finish(self, numbered: bool | None = None) -> Labels:
         """Sort the classes. By default they are numbers if every label is a whole number."""
@@ -119,8 +128,8 @@ class LabelList:
         named = [as_class(name, numbered) for name in self._code_of]
         classes = sorted(set(named), key=lambda label: (isinstance(label, str), label))
         place = {label: code for code, label in enumerate(classes)}
-        places = np.array([place[label] for label in named], np.int32)
-        codes = places[np.concatenate([part.codes for part in self._parts])]
+        places = np.array([place[label] for label in named], np.min_scalar_type(len(classes)))
+        codes = np.concatenate([places[part.codes] for part in self._parts])
         if all(part.counts is None for part in self._parts):
             return Labels(classes, codes)
         return Labels(classes, codes, np.concatenate([part.sizes() for part in self._parts]))

@@ -3,19 +3,20 @@
 The system removes a temporary file when the process ends, however it ends.
 """
 
-import errno
 import mmap
-import os
 import weakref
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from perceptron._common.scratch import temporary_file, with_advice
+
 IN_MEMORY = 1 << 27  # Bytes of one array. A table, which holds all columns, gets twice that.
+STEP = 1 << 20
 MAX_LEAP = 64  # How many times its size an array may reserve, whatever the guess.
 
 
@@ -31,11 +32,11 @@ class Spool:
         """`growth` guesses the final size over the size so far. Unused room costs nothing."""
         held, end = self._memory[: self._size], self._size + part.size
         if self._file or (self._to_disk and end * held.itemsize > IN_MEMORY):
-            with _advice():
+            with with_advice():
                 if self._file is None:
-                    self._file = _temporary_file()
+                    self._file = temporary_file()
                     weakref.finalize(self, _discard, self._file)
-                self._file.writelines([held.data, part.ravel().data])
+                self._file.writelines(array.ravel().view(np.uint8).data for array in (held, part))
                 self._file.flush()
             self._memory, self._size = np.empty(0, held.dtype), 0
             return
@@ -54,19 +55,32 @@ class Spool:
         return np.frombuffer(_mapped(self._file), self._memory.dtype)
 
 
-def spool_table(batches: Iterable[Any], schema: Any) -> Any:
-    """Join Arrow record batches into a table, which is mapped from a file if it is large."""
+def spool_take(values: NDArray[Any], places: NDArray[Any]) -> NDArray[Any]:
+    """`values[places]`, mapped from a file if it is large."""
+    if values.itemsize * len(places) <= IN_MEMORY or values.dtype.hasobject:
+        return values[places]  # type: ignore[no-any-return]
+    spool = Spool(values.dtype, to_disk=True)
+    for start in range(0, len(places), STEP):
+        spool.append(values[places[start : start + STEP]])
+    return spool.array()
+
+
+def spool_table(batches: Iterable[Any], schema: Any, file_size: int = 0) -> Any:
+    """Join Arrow record batches into a table, which is mapped from a file if it is large.
+
+    Arrow keeps the memory that it has once used, so a large file goes to disk from its first row.
+    """
     import pyarrow as pa
 
-    batches, held, size = iter(batches), [], 0
+    batches, held, size = iter(batches), [], file_size * (file_size > 2 * IN_MEMORY)
     for batch in batches:
         held.append(batch)
         if (size := size + batch.get_total_buffer_size()) > 2 * IN_MEMORY:
             break
     else:
         return pa.Table.from_batches(held, schema)
-    with _advice():
-        file = _temporary_file()
+    with with_advice():
+        file = temporary_file()
         try:
             with pa.ipc.new_stream(file, schema) as writer:
                 held.reverse()
@@ -81,30 +95,6 @@ def spool_table(batches: Iterable[Any], schema: Any) -> Any:
 def _mapped(file: IO[bytes]) -> mmap.mmap:
     """The map has a handle of its own, so on every system it outlives `file`."""
     return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-
-
-def _temporary_file() -> IO[bytes]:
-    """Make one attempt. On Windows, `TemporaryFile` tries for hours in an unwritable folder."""
-    import tempfile
-
-    path = os.path.join(tempfile.gettempdir(), f"perceptron-{os.urandom(16).hex()}")
-    # Windows cannot remove an open file, but has a flag that removes it on closing.
-    windows = getattr(os, "O_TEMPORARY", 0) | getattr(os, "O_BINARY", 0)
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL | windows, 0o600)
-    if not windows:
-        os.unlink(path)
-    return open(descriptor, "w+b")
-
-
-@contextmanager
-def _advice() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        import tempfile
-
-        advice = f"{error.strerror or error}; set TMPDIR to a folder with room for the rows"
-        raise OSError(error.errno or errno.EIO, advice, tempfile.gettempdir()) from None
 
 
 def _discard(file: IO[bytes]) -> None:

@@ -98,7 +98,7 @@ class Table(Reader):
         if needed in ("number", "boolean"):
             values = column.values.keys() - self.gaps
             return "boolean" if spelling.are_booleans(values) else "number" if values else needed
-        is_date = needed == "date" and spelling.guess_kind(column.values, self.gaps) == "date"
+        is_date = needed == "date" and spelling.guess_kind(column.values, self.gaps) != "string"
         return "date" if is_date else "string"
 
     def _sample_of(self, kind: Kind) -> Iterable[str]:
@@ -236,7 +236,7 @@ class Table(Reader):
                 spool.append(part)
             return as_rows(spool.array().reshape(-1, len(self.kinds)))
         types = [TYPES[kind or "string"] for kind in self.kinds.values()]
-        table = spool_table(parts, pa.schema(zip(self.names, types, strict=True)))
+        table = spool_table(parts, pa.schema(zip(self.names, types, strict=True)), self.source.size)
         for place, column in enumerate(self.kinds):
             if self.kinds[column] is None:
                 table = table.set_column(place, self.names[place], self._late(column, table[place]))

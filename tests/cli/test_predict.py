@@ -92,7 +92,7 @@ def test_memory_does_not_grow_with_the_file(cli, monkeypatch):
         cli("predict", "model", "new.csv", "--threads", "1")
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[2] < 1.5 * peaks[1]
+    assert peaks[2] - peaks[1] < os.path.getsize("new.csv") / 4
 
 
 def test_control_characters_never_reach_the_terminal(cli):

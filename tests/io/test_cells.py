@@ -110,3 +110,8 @@ def test_a_later_file_is_read_by_the_models_kinds(read):
 def test_what_only_looks_like_a_date_or_a_number_stays_as_written(read, form):
     cells = [form.format(i) for i in (1, 2, 3)]
     assert column(read(table(cells))) == cells
+
+
+def test_serial_numbers_where_a_model_had_dates_are_refused_with_their_line(read):
+    with pytest.raises(FileError, match=r"line 2: .*'45188', which is not a date"):
+        read(table(["45188", "45189"]), after=read(table(["2024-01-01", "2024-01-02"])))

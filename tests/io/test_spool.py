@@ -5,6 +5,8 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from perceptron._common.scratch import column_array
+from perceptron._io.labels import Labels
 from perceptron._io.spool import Spool, spool_table
 
 
@@ -67,3 +69,20 @@ def test_a_large_table_is_mapped_and_leaves_no_file(tmp_path):
     assert table.equals(pa.Table.from_batches(batches()))
     del table
     assert not list(tmp_path.iterdir())
+
+
+def test_a_column_is_mapped_when_memory_is_short(monkeypatch, tmp_path):
+    monkeypatch.setattr("perceptron._common.scratch.MIN_ROWS", 10)
+    assert column_array(1000, np.uint16).flags.owndata
+    monkeypatch.setattr("perceptron._common.scratch.usable_memory", lambda: 1000)
+    array = column_array(1000, np.uint16)
+    array[:] = range(1000)
+    assert not array.flags.owndata and array.tolist() == list(range(1000))
+    del array
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("names", [[3, 7], ["no", "yes"], ["no", "y" * 99]])
+def test_very_many_labels_are_the_same_when_mapped(names):
+    codes = np.arange(5000, dtype=np.int32) % 2
+    assert Labels(names, codes).array().tolist() == names * 2500
