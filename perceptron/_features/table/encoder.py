@@ -82,4 +82,5 @@ def in_threads(
 ) -> list[Result]:
     """`map`, in as many threads as the work is worth."""
     worth = len(items) * cells_each // CELLS_PER_THREAD
-    return each(work, items, max(min(thread_count(n_jobs), worth), 1))
+    n_threads = min(thread_count(n_jobs), worth)
+    return each(work, items, n_threads) if n_threads > 1 else list(map(work, items))

@@ -6,10 +6,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 from unicodedata import normalize
 
-import narwhals as nw
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+
+from perceptron._data.frames import as_frame, is_sparse
 
 Selection: TypeAlias = NDArray[np.int64] | None  # rising row numbers, or None for all rows
 
@@ -77,16 +78,15 @@ class Frame:
     """Columns by position. Those of an array are called x0, x1 and so on."""
 
     def __init__(self, X: Any) -> None:
-        self._frame = self._array = None
-        if not isinstance(X, np.ndarray):
-            if hasattr(X, "toarray"):
-                raise TypeError("X is a sparse matrix, not a table: use Perceptron for sparse data")
-            X = nw.from_native(X, pass_through=True)
-        if isinstance(X, nw.LazyFrame):
-            raise TypeError("X is a lazy frame: collect or compute it first")
-        self.named = isinstance(X, nw.DataFrame)
+        if is_sparse(X):
+            raise TypeError("X is a sparse matrix, not a table: use Perceptron for sparse data")
+        self._frame, self._array = as_frame(X), None
+        self.named = self._frame is not None
         if self.named:
-            self._frame, self._labels, self.n_rows = X, X.columns, len(X)
+            self._labels, self.n_rows = self._frame.columns, len(self._frame)
+            self._pandas = (
+                self._frame.to_native() if self._frame.implementation.is_pandas() else None
+            )
             self.names = [str(label) for label in self._labels]
             for name, count in Counter(self.names).most_common(1):
                 if count > 1:
@@ -100,15 +100,20 @@ class Frame:
         """The column at this place, to be called `name` in errors."""
         if self._array is not None:
             return Source(name, _plain(self._array[:, place]))
-        assert self._frame is not None
-        series = self._frame.get_column(self._labels[place])
-        native = series.to_native()
-        if isinstance(native, pa.ChunkedArray):  # `to_arrow` would copy it into one chunk
-            return Source(name, native)
-        if isinstance(native.dtype, np.dtype):
-            return Source(name, _plain(native.to_numpy()))
+        if self._pandas is not None:  # for a small frame, narwhals' wrapper is most of the cost
+            series = self._pandas[self._labels[place]]
+            if isinstance(series.dtype, np.dtype):
+                return Source(name, _plain(series.to_numpy()))
+        else:
+            series = self._frame.get_column(self._labels[place])
+            if isinstance(series.to_native(), pa.ChunkedArray):  # `to_arrow` would copy it
+                return Source(name, series.to_native())
         try:
-            array = series.to_arrow()
+            array = (
+                series.to_arrow()
+                if self._pandas is None
+                else pa.array(series.array, from_pandas=True)
+            )
         except (pa.ArrowException, TypeError):  # such as pandas' sparse columns
             array = None
         if array is None or _is_opaque(array.type):
@@ -125,7 +130,7 @@ def _as_matrix(X: Any) -> NDArray[Any]:
         )
     if array.dtype.kind == "c":
         raise ValueError("Complex data not supported: X must hold real numbers")
-    if hasattr(X, "filled") and np.ma.is_masked(X):
+    if type(X) is not np.ndarray and np.ma.is_masked(X):
         return np.where(X.mask, np.nan if array.dtype.kind in "iuf" else None, array)  # type: ignore[arg-type]
     return array
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
-import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
+from perceptron._data.frames import as_frame
 from perceptron._data.labels import Floats
 from perceptron._features.table import encoder
 from perceptron._features.table.columns import USED, Column
@@ -73,8 +73,8 @@ class Scorecard:
     def _as_dict(self, row: Any) -> dict[str, Any]:
         """A mapping, a pandas row, a frame of one row, or a cell for each column in turn."""
         names = [column.name for column in self.layout.columns]
-        frame = nw.from_native(row, pass_through=True)
-        if isinstance(frame, nw.DataFrame):
+        frame = as_frame(row)
+        if frame is not None:
             if len(frame) != 1:
                 raise ValueError(f"this takes one row, but the frame has {len(frame)}")
             row = frame.rows(named=True)[0]

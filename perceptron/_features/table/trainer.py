@@ -51,8 +51,10 @@ class Data(NamedTuple):
 
     def totals(self, n_classes: int) -> Floats:
         """Each class's weight."""
-        pieces = (self.targets(slice(start, start + PIECE)) for start in self.rows[::PIECE])
-        return sum((np.bincount(*piece, n_classes) for piece in pieces), np.zeros(n_classes))
+        totals = np.zeros(n_classes)
+        for start in self.rows[::PIECE]:
+            totals += np.bincount(*self.targets(slice(start, start + PIECE)), n_classes)
+        return totals
 
     def targets(self, rows: range | slice) -> tuple[Codes, Floats | None]:
         run, weights = slice(rows.start, rows.stop), self.sample_weights
