@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, NoReturn, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from perceptron._common.scratch import column_array
 from perceptron._features.table.fields import CodeArray, Field, Names, Numbers, spell
 from perceptron._features.table.frames import Cells, as_string
 from perceptron._features.table.parsing import Parser, as_number, as_seconds
@@ -51,8 +52,8 @@ class Column:
 
     def encode(self, pieces: Iterable[Cells], n_rows: int, n_jobs: int | None) -> Encoded:
         """The codes of each field, in the narrowest type, and the counts of the words."""
-        codes = [np.empty(n_rows, np.min_scalar_type(field.size - 1)) for field in self.fields]
-        chosen = np.empty(n_rows if self.words else 0, np.uint32)
+        codes = [column_array(n_rows, np.min_scalar_type(field.size - 1)) for field in self.fields]
+        chosen = column_array(n_rows if self.words else 0, np.dtype(np.uint32))
         start, n_texts, texts = 0, 0, []
         for cells in pieces:
             rows = slice(start, start + len(cells.values))

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from perceptron._common.threads import thread_count
 from perceptron._data.rows import Rows, csr_rows
 from perceptron._features.table.columns import Column
 from perceptron._features.table.encoder import Coded, in_threads
@@ -79,10 +80,10 @@ class Layout:
             coded.codes.append(found)
         return coded
 
-    def blocks(self, coded: Coded, rows: range) -> list[slice]:
+    def blocks(self, coded: Coded, rows: range, size: int = BLOCK) -> list[slice]:
         """These rows, in runs to expand at a time."""
         words = sum(len(bag.values) // max(len(bag.starts) - 1, 1) for bag, _ in coded.bags)
-        step = max(BLOCK // (self.terms.width + words + 1), 64)
+        step = max(size // (self.terms.width + words + 1), 64)
         return [slice(first, min(first + step, rows.stop)) for first in rows[::step]]
 
     def rows(self, coded: Coded, block: slice) -> Rows:
@@ -109,10 +110,11 @@ class Layout:
         def work(block: slice) -> NDArray[Any]:
             return scores(weights, self.rows(coded, block))
 
-        blocks = self.blocks(coded, rows)
+        size = BLOCK if thread_count(n_jobs) == 1 else 4 * BLOCK  # threads queue between blocks
+        blocks = self.blocks(coded, rows, size)
         if not blocks:
             return np.empty((0, weights.n_classes) if weights.n_classes > 2 else 0, np.float32)
-        return np.concatenate(in_threads(work, blocks, BLOCK // 4, n_jobs))
+        return np.concatenate(in_threads(work, blocks, size // 4, n_jobs))
 
 
 def _slope(field: Bins, spread: float) -> NDArray[np.float32]:
