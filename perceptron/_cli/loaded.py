@@ -96,8 +96,9 @@ class Loaded:
             return trained
         types = self.model.column_types_
         places = dict(zip(types, self.layout.features, strict=True))
-        kinds = {name: KINDS[type] for name, type in types.items() if type in KINDS}
-        kinds = kinds or dict.fromkeys(types, "string")  # A batch needs a column, to have rows.
+        # Columns that were left out must be there only if the others go by position.
+        needed = [name for name in types if types[name] in KINDS or not self.columns]
+        kinds = {name: KINDS.get(types[name], "string") for name in needed}
         layout = replace(self.layout, features=[places[name] for name in kinds])
         return trained._replace(layout=layout, kinds=kinds)
 

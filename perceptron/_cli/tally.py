@@ -75,12 +75,12 @@ class Tally:
         for name, array in arrays.items():
             self.parts[name].append(array)
 
-    def _columns(self, loaded: Loaded, codes: NDArray[np.int32]) -> NDArray[Any]:
+    def _columns(self, loaded: Loaded, codes: NDArray[Any]) -> NDArray[Any]:
         """The model's class number for each label, or -1. A fold's model may lack a rare one."""
         places = self._places(loaded.names)
         columns = np.full(len(self._place), -1)
         columns[places] = np.arange(len(places))
-        return columns[codes]
+        return columns.take(codes)
 
     def _add_classes(self, loaded: Loaded, scores: NDArray[Any], labels: Labels) -> Compared:
         best, strengths = loaded.chosen(scores), loaded.strengths(scores)

@@ -71,7 +71,7 @@ def convert(cells: Any, kind: Kind, dialect: Dialect, gaps: Collection[str]) -> 
     if kind == "date":
         values = _dates(strings, dialect.dates or "")
     elif kind == "number":
-        values = _numbers(strings, dialect.decimal or ".")
+        values = _numbers(strings, dialect.decimal or "")
     else:
         places = pc.index_in(pc.utf8_lower(strings), pa.array(list(BOOLEANS)))
         values = pa.array(list(BOOLEANS.values())).take(places)
@@ -82,7 +82,7 @@ def convert(cells: Any, kind: Kind, dialect: Dialect, gaps: Collection[str]) -> 
 
 
 def _numbers(strings: Any, decimal: str) -> Any:
-    if decimal == ".":
+    if decimal != ",":
         with suppress(pa.ArrowInvalid):
             return strings.cast(pa.float64())
     encoded = strings.dictionary_encode()

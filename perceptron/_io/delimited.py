@@ -209,7 +209,7 @@ class Delimited(Table):
                 include_columns=list(types),
                 null_values=list(self.gaps) if typed else [""],
                 strings_can_be_null=typed,
-                decimal_point=self.dialect.decimal,
+                decimal_point=self.dialect.decimal or ".",
             ),
         )
         arrays = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]

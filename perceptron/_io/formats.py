@@ -17,6 +17,13 @@ WORDS = 20  # Of a line, that tell whether it is svmlight.
 SIGNATURES = {b"PAR1\x15": "parquet", b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook"}
 NOT_READ = {b"\x28\xb5\x2f\xfd": "zstd", b"\x04\x22\x4d\x18": "LZ4", b"7z\xbc\xaf": "7-Zip"}
 TABLES = ("table", "parquet", "workbook", "jsonl")
+SERVES: dict[str, tuple[str, ...]] = dict.fromkeys(TABLES, ("text", "numbers", "table")) | {
+    "svmlight": ("numbers",),
+    "fasttext": ("text",),
+    "lines": ("text", "tokens"),
+    "conll": ("tokens",),
+    "conllu": ("tokens",),
+}
 TAKES = {"text": "text", "numbers": "numbers", "table": "a table", "tokens": "sentences"}
 
 FASTTEXT_LABEL = re.compile(rf"(?<!\S){PREFIX}[^\s,;]+(?![^\s,])")
@@ -37,22 +44,20 @@ def open_reader(
 def reader_for(source: Source, request: Request) -> Reader:
     options, model, _ = request
     format = _format(source, request)
-    named = options.names[format.startswith("conll") and options.label is not None :]
-    if format not in TABLES and (named or options.label_separator):
+    if format == "empty":  # It has no rows for any model, whatever the options.
+        return Svmlight(source, request, 0)
+    if model and model.takes not in SERVES[format]:
+        fault = f"the format is {format}, but the model takes {TAKES[model.takes]}"
+        raise source.error(f"{fault}; check --format")
+    if format in TABLES:
+        return _table(source, request, format)
+    unnamed = options._replace(label=None) if format in ("conll", "conllu") else options
+    if unnamed.names or options.label_separator:
         raise source.error(
             f"the format is {format}, which has no columns to name; "
             "leave out the column options, or pass --format csv"
         )
-    reader = None if format in TABLES else _reader_of_lines(source, request, format)
-    takes = reader.takes if reader else "table"
-    if (
-        model
-        and model.takes != takes
-        and (source.sample().strip() if reader else model.takes == "tokens")
-    ):
-        fault = f"the format is {format}, but the model takes {TAKES[model.takes]}"
-        raise source.error(f"{fault}; check --format")
-    return reader or _table(source, request, format)
+    return _reader_of_lines(source, request, format)
 
 
 def _reader_of_lines(source: Source, request: Request, format: str) -> Reader:
@@ -98,7 +103,7 @@ def _format(source: Source, request: Request) -> str:
     if not sample.strip():
         if need_labels:
             raise source.error("the file has no rows")
-        return "svmlight" if model and model.takes in ("numbers", "table") else "lines"
+        return "lines" if model and model.takes in ("text", "tokens") else "empty"
     if options.format:
         return options.format
 

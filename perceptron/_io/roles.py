@@ -89,6 +89,8 @@ def _match(columns: list[Column], options: Options, model: Trained, need_label: 
             label = only(c for c in usable if c not in features and _has_classes(c, model))
     elif options.text or (label and len(others) == (width or 1)):
         features = others
+    elif label and saved.label is None and len(others) == len(saved.names):
+        features = [others[place] for place in saved.features]
     elif saved.names and not options.ignore:
         sizes = (len(saved.names), len(saved.names) - 1, width) if model.kinds else ()
         kept = columns if len(columns) in (len(saved.names), *sizes) else usable

@@ -84,10 +84,13 @@ def is_number(cell: str) -> bool:
 
 
 def parse_number(cell: str, decimal: str) -> float | None:
-    """Read 1,200, 12.5%, $3, (4) and the like. None if the cell is no number."""
+    """Read 1,200, 12.5%, $3, (4) and the like. None if the cell is no number.
+
+    While the decimal mark is unknown, which is "", a comma makes no number.
+    """
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
-    found = NUMBERS[decimal].fullmatch(cell)
+    found = NUMBERS[decimal or "."].fullmatch(cell) if decimal or "," not in cell else None
     if not found or not (found["whole"] or found["fraction"]):
         return float(cell) if INFINITY.fullmatch(cell) else None
     bracket, sign, minus, whole, fraction, exponent, unit, trailing = found.groups("")
@@ -102,16 +105,13 @@ def are_plain_numbers(cells: Iterable[str], decimal: str) -> bool:
     return bool(re.fullmatch(plain, "\0".join([*cells, ""])))
 
 
-def find_decimal(cells: Iterable[str], delimiter: str | None) -> str | None:
-    """Return the decimal mark of some numbers, "" if they have none, and None if in doubt."""
-    marked = list(islice((cell for cell in cells if "," in cell or "." in cell), DECIMAL_EVIDENCE))
-    readings = [[mark for mark in ".," if parse_number(cell, mark) is not None] for cell in marked]
-    if clear := Counter(marks[0] for marks in readings if len(marks) == 1):
-        return clear.most_common(1)[0][0]
-    # Those who write 1,5 part their cells with semicolons, and seldom with commas.
-    if delimiter == "," or (delimiter != ";" and not any("," in cell for cell in marked)):
-        return "." if marked else ""
-    return None if marked else ""
+def find_decimal(cells: Iterable[str]) -> tuple[str, list[str]]:
+    """Return the decimal mark that most numbers show, or "", and those that either would fit."""
+    marked = islice((cell for cell in cells if "," in cell or "." in cell), DECIMAL_EVIDENCE)
+    fits = {cell: [m for m in ".," if parse_number(cell, m) is not None] for cell in marked}
+    clear = Counter(marks[0] for marks in fits.values() if len(marks) == 1)
+    ambiguous = [cell for cell, marks in fits.items() if len(marks) == 2]
+    return max(clear, key=clear.__getitem__, default=""), ambiguous
 
 
 def date_order(cells: Iterable[str]) -> str | None:

@@ -106,15 +106,21 @@ class Table(Reader):
         return (cell for cells in zip_longest(*values) for cell in cells if cell)
 
     def _find_decimal(self, delimiter: str | None, saved: Layout) -> str:
-        mark = spelling.find_decimal(self._sample_of("number"), delimiter)
-        if mark is None:
-            cell = next(cell for cell in self._sample_of("number") if set(cell) & {".", ","})
-            if saved.format == "table" and (saved.decimal in cell or saved.delimiter == delimiter):
-                return saved.decimal
-            column = next(column for column in self.kinds if cell in column.values)
-            fault = f"{shown(cell)} in {column} may have decimals or thousands"
-            raise self.source.error(f"{fault}; pass --decimal with the decimal mark")
-        return mark or (saved.decimal if delimiter == saved.delimiter != "," else ".")
+        """Return "" if nothing tells, so that a later 1,250 is refused and not guessed at."""
+        mark, ambiguous = spelling.find_decimal(self._sample_of("number"))
+        is_like_saved = saved.delimiter == delimiter or (
+            saved.decimal in ambiguous[0] if ambiguous else delimiter != ","
+        )
+        if mark or (saved.format == "table" and is_like_saved):
+            return mark or saved.decimal
+        if delimiter == ",":  # Those who write 1,5 seldom part their cells with commas.
+            return "."
+        for cell in ambiguous:
+            if "," in cell or delimiter == ";":
+                column = next(column for column in self.kinds if cell in column.values)
+                fault = f"{shown(cell)} in {column} may have decimals or thousands"
+                raise self.source.error(f"{fault}; pass --decimal with the decimal mark")
+        return "." if ambiguous else ""
 
     def _find_date_order(self, saved: Layout) -> str:
         order = spelling.date_order(self._sample_of("date"))
@@ -210,7 +216,7 @@ class Table(Reader):
         if kind == "date" and (date := spelling.OTHER_DATE.fullmatch(cell)) and date["mark"]:
             advice = f"mend it, or {DATES}"
         elif kind == "number" and spelling.is_number(cell):
-            advice = f"write it like -1234{self.dialect.decimal}5, or pass --decimal"
+            advice = f"write it like -1234{self.dialect.decimal or '.'}5, or pass --decimal"
         if self.takes == "table" and not self.model:
             advice += f", or --category {column.index + 1} if the column holds categories"
         raise BadRow(row, f"{column} holds {shown(cell)}, which is not a {kind}; {advice}")

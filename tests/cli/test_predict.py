@@ -230,3 +230,20 @@ def test_different_labels_never_print_alike(cli):
     Path("rows.csv").write_text('label,x\n"a\tb",1\na\\tb,-1\n')
     cli("train", "rows.csv", "--linear")
     assert cli("predict", "rows.model", "rows.csv") == "a\\tb\na\\\\tb\n"
+
+
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_a_table_model_without_names_takes_columns_by_position(cli, numbers, as_frame):
+    X = np.c_[np.arange(400), numbers.X]
+    model = perceptron.TableClassifier().fit(pandas.DataFrame(X) if as_frame else X, numbers.y)
+    model.save("model")
+    np.savetxt("rows.csv", X, "%g", ",")
+    assert cli("predict", "model", "rows.csv").split() == list(map(str, model.predict(X)))
+    np.savetxt("rows.csv", np.c_[X, numbers.y], "%g", ",")
+    said = cli("evaluate", "model", "rows.csv", "--label", "8")
+    assert f"accuracy: {model.score(X, numbers.y):.4f}" in said
+
+
+def test_an_empty_file_has_no_answers(cli, three):
+    Path("empty").write_text("")
+    assert cli("predict", "model", "empty", "--keep", "a") == ""

@@ -115,3 +115,12 @@ def test_what_only_looks_like_a_date_or_a_number_stays_as_written(read, form):
 def test_serial_numbers_where_a_model_had_dates_are_refused_with_their_line(read):
     with pytest.raises(FileError, match=r"line 2: .*'45188', which is not a date"):
         read(table(["45188", "45189"]), after=read(table(["2024-01-01", "2024-01-02"])))
+
+
+def test_a_late_comma_is_not_guessed_at(read, small_blocks):
+    with pytest.raises(FileError, match=r"line 202: .*'1,250'.*--decimal"):
+        read(table(["7"] * 200 + ["1,250"], ";"))
+
+
+def test_a_models_decimal_comma_holds_between_commas_too(read):
+    assert column(read(table(["1,250"]), after=read(table(["0,5", "2"])))) == [1.25]
