@@ -42,7 +42,9 @@ def _train(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("training").add_argument
     add("--linear", action="store_true", help="fit a plain Perceptron to a table of numbers")
     add("--epochs", type=_whole(1), metavar="N", help="default: chosen from the data")
-    add("--margin", type=_number(inf), metavar="X", help="0 gives the classic rule")
+    add(
+        "--margin", type=_number(inf), metavar="X", help="use the margin rule; 0 is the classic one"
+    )
     add("--average", action=BooleanOptionalAction, default=True, help="average the weights")
     add("--balanced", action="store_true", help="give every class the same total weight")
     add("--probability", "--probabilities", action="store_true", help="calibrate probabilities")

@@ -21,17 +21,6 @@ from perceptron._io.options import Options, Trained
 from perceptron._io.reader import Reader
 from perceptron._io.source import FileError
 
-# The library setting behind each option.
-SETTINGS = {
-    "max_iter": "--epochs",
-    "margin": "--margin",
-    "average": "--no-average",
-    "class_weight": "--balanced",
-    "probability": "--probability",
-    "max_features": "--max-features",
-    "random_state": "--seed",
-}
-
 
 def train(args: Namespace) -> None:
     output = args.output or (None if args.cv else _default_output(args.file))
@@ -46,13 +35,9 @@ def train(args: Namespace) -> None:
         if not X.n_features:
             raise reader.source.error("the file has no features")
         say(f"features: {X.n_features}")
-    if (
-        reader.takes != "tokens"
-        and not reader.layout.label_separator
-        and labels.counts is not None
-        and (labels.counts == 1).all()
-    ):
-        labels = labels._replace(counts=None)
+    has_lists = labels.counts is not None and reader.takes != "tokens"
+    if has_lists and not reader.layout.label_separator and (labels.sizes() == 1).all():
+        labels = labels._replace(counts=None)  # Lists of one label each are plain labels.
     check_classes(reader, X, labels)
     say_counts(labels, reader.takes == "tokens")
 
@@ -87,26 +72,28 @@ class Fitter:
     """Fits the model that suits a file, with the settings that the options ask for."""
 
     def __init__(self, reader: Reader, args: Namespace) -> None:
-        kind = next(kind for kind, takes in TAKES.items() if takes == reader.takes)
-        self.reader, self.kind, self.validation_name = (
-            reader,
-            getattr(perceptron, kind),
-            args.validate,
-        )
+        self.reader, self.validation_name = reader, args.validate
+        name = next(name for name, takes in TAKES.items() if takes == reader.takes)
+        self.kind = getattr(perceptron, name)
+        self.settings: dict[str, Any] = {}
         # A TableClassifier has probabilities without being asked.
         calibrate = args.probability and reader.takes != "table"
-        given = [args.epochs, args.margin, None if args.average else False]
-        given += [
-            "balanced" if args.balanced else None,
-            calibrate or None,
-            args.max_features,
-            args.seed,
-        ]
-        self.settings = {name: v for name, v in zip(SETTINGS, given, strict=True) if v is not None}
-        for name in self.settings.keys() - self.kind().get_params().keys():
-            is_linear = reader.takes == "table" and name != "max_features"
-            way_out = "leave it out" + ", or pass --linear for a table of numbers" * is_linear
-            raise ValueError(f"{SETTINGS[name]} does not apply to a {kind}; {way_out}")
+        for option, setting, value in (
+            ("--epochs", "max_iter", args.epochs),
+            ("--margin", "margin", args.margin),
+            ("--no-average", "average", None if args.average else False),
+            ("--balanced", "class_weight", "balanced" if args.balanced else None),
+            ("--probability", "probability", calibrate or None),
+            ("--max-features", "max_features", args.max_features),
+            ("--seed", "random_state", args.seed),
+        ):
+            if value is None:
+                continue
+            if setting not in self.kind().get_params():
+                is_linear = reader.takes == "table" and setting != "max_features"
+                way_out = "leave it out" + ", or pass --linear for a table of numbers" * is_linear
+                raise ValueError(f"{option} does not apply to a {name}; {way_out}")
+            self.settings[setting] = value
         if reader.categories:
             self.settings["column_types"] = dict.fromkeys(reader.categories, "category")
 
@@ -132,7 +119,7 @@ class Fitter:
         if self.reader.takes == "tokens":
             return labels._replace(names=list(map(str, labels.names))).lists()
         if training.counts is None:
-            if (labels.sizes() != 1).any():
+            if labels.counts is not None and (labels.counts != 1).any():
                 raise FileError(f"{self.validation_name}: each row needs one label, as in training")
             return labels.array()
         if self.reader.takes == "text":

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from perceptron._io.conll import Conll, Sentences, is_conll, is_conllu
-from perceptron._io.header import MAX_TITLE_LINES, name_key
+from perceptron._io.header import LABEL_NAMES, MAX_TITLE_LINES, name_key
 from perceptron._io.lines import PREFIX, TextLines
 from perceptron._io.options import Options, Trained
 from perceptron._io.reader import Reader, Request
@@ -125,7 +125,11 @@ def _format(source: Source, request: Request) -> str:
     if not (model or has_dialect or options.text or options.linear):
         if is_conllu(all_lines):
             return "conllu"
-        if is_conll(all_lines, expected=".conll" in source.name.lower()[-10:]):
+        header = {name_key(name) for name in (*LABEL_NAMES, options.label or "")}
+        has_header = any(
+            name_key(word) in header for word in lines[0].split()[1:] if word.isalpha()
+        )
+        if not has_header and is_conll(all_lines, ".conll" in source.name.lower()[-10:]):
             return "conll"
 
     if model and model.takes != "numbers":
@@ -146,9 +150,8 @@ def _refuse_by_name(source: Source, sample: str, lines: list[str]) -> None:
         raise source.error("this is ARFF, which is not read; save it as CSV")
     if re.match(r'\s*(?:\[\s*)?{\s*"', sample):
         raise source.error("this is one JSON array; save it as JSON Lines, one object a line")
-    is_spaced_table = all(" | " in line.partition("|")[2] for line in lines) and not re.search(
-        r"[a-z]:[-\d]", lines[0]
-    )
+    has_pairs = re.search(r"[a-z]:[-\d]", lines[0])
+    is_spaced_table = not has_pairs and all(line.count(" | ") > 1 for line in lines)
     if all(map(VOWPAL_ROW.match, lines)) and not is_spaced_table:
         raise source.error(
             "this looks like Vowpal Wabbit's format, which is not read; save it as svmlight "

@@ -53,3 +53,7 @@ def test_a_token_without_its_tag_is_refused_with_its_line(read):
 @pytest.mark.parametrize("row", ["1.5\ta\n", "red,a\n", "a long text\ta\n"])
 def test_a_table_with_empty_rows_is_no_list_of_sentences(read, row):
     assert read((row * 5 + "\n") * 5, label="2").takes != "tokens"
+
+
+def test_a_table_of_words_with_a_header_is_no_list_of_sentences(read):
+    assert read("word\tlabel\n" + saved("{1}\t{2}")).takes != "tokens"
