@@ -43,7 +43,7 @@ def run_page(page):
             exec(compile("\n" * line + code, page, "exec"), names)
 
 
-PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if blocks(page)]
+PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))] if blocks(page)]
 DOCSTRINGS = [
     example
     for module in pkgutil.walk_packages(perceptron.__path__, "perceptron.")
@@ -67,6 +67,12 @@ def test_a_page_runs_from_top_to_bottom(page):
 @pytest.mark.parametrize("example", DOCSTRINGS, ids=lambda example: example.name)
 def test_a_docstring_shows_what_happens(example):
     run_doctest(example)
+
+
+def test_the_reference_has_every_public_name():
+    pages = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/reference/*.md"))
+    listed = {path.rpartition(".")[2] for path in re.findall(r"^::: (\S+)", pages, re.MULTILINE)}
+    assert set(perceptron.__all__) <= listed
 
 
 def test_a_wrong_output_fails_its_page_and_names_the_line(tmp_path):
