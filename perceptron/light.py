@@ -1,6 +1,9 @@
 """The Light perceptron: labels 0 and 1, for sorting texts into action and non-action."""
 
+from __future__ import annotations
+
 import operator
+import warnings
 from collections.abc import Collection, Iterable, Mapping
 from types import MappingProxyType
 from typing import Any
@@ -90,6 +93,12 @@ class LightPerceptron(Variant):
             raise ValueError(f"row {row} is not a (features, label) pair") from None
         rows = pack_active(features, self.input_size) if is_sparse else pack_dense(features)
         self._check_size("each row's length", rows.n_features)
+        if is_sparse and _look_dense(features):
+            warnings.warn(
+                "the rows look dense, but are read as lists of indices: if they are values, "
+                "pass is_sparse=False",
+                stacklevel=2,
+            )
         with self._draft(from_zero=True) as state:
             examples = Examples(
                 rows, as_signs(labels, len(rows), negative=0), norms=state.measure(rows)
@@ -177,6 +186,13 @@ class LightPreprocessor(Saveable):
 
     def _unpack(self, state: dict[str, Any], arrays: Arrays) -> None:
         self._counters, self._indices = CounterPool(stored_vocabulary(arrays), *_WORDS_ONLY), {}
+
+
+def _look_dense(rows: list[Any]) -> bool:
+    """Equally long and all 0 and 1, in a way that indices seldom are: one repeats or they fall."""
+    return all(len(row) == len(rows[0]) and set(row) <= {0, 1} for row in rows) and any(
+        list(row) != sorted(set(row)) for row in rows
+    )
 
 
 def _is_pair(pair: object) -> bool:

@@ -1,5 +1,7 @@
 """The textbook perceptron: rows in order, labels -1 and +1, no margin and no average."""
 
+from __future__ import annotations
+
 import warnings
 from typing import Any
 
@@ -20,6 +22,8 @@ from perceptron._training.epochs import epochs as run_epochs
 def predict(weights: ArrayLike, bias: float, x: RowLike) -> int:
     """+1 if `bias + weights . x` is above 0, and otherwise -1.
 
+    Examples
+    --------
     >>> predict([3.0, 2.0], -4.0, [1, 1])
     1
     """
@@ -34,6 +38,8 @@ def fit(
     From zero weights a learning rate only rescales the result, so training counts whole steps:
     rounding in 0.1 + 0.2 - 0.3 never decides a tie.
 
+    Examples
+    --------
     >>> fit([[0, 0], [0, 1], [1, 0], [1, 1]], [-1, -1, -1, 1])
     ([3.0, 2.0], -4.0, 9)
     """
@@ -56,6 +62,10 @@ def fit(
 def mistake_bound(X: MatrixLike, margin: float) -> float:
     """Novikoff's bound on the mistakes, (R / margin)^2, where R is the longest row's norm.
 
+    To bound `fit`, which has a bias, add a column of ones to `X`, and measure the margin with it.
+
+    Examples
+    --------
     >>> mistake_bound([[3, 4], [1, 0]], margin=0.5)
     100.0
     """

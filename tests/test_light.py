@@ -85,3 +85,14 @@ def test_bad_input_is_named_and_leaves_the_model_alone(call, message):
     with pytest.raises(ValueError, match=message):
         call(model)
     assert model.weights.tolist() == [0, 0.1, 0]
+
+
+def test_dense_rows_taken_for_indices_get_a_warning():
+    gate = [([0, 0], 0), ([0, 1], 0), ([1, 0], 0), ([1, 1], 1)]
+    model, as_indices = LightPerceptron(2), LightPerceptron(2)
+    with pytest.warns(UserWarning, match="look dense.*is_sparse=False"):
+        model.train(gate)
+    as_indices.train([(set(row), label) for row, label in gate])
+    assert (model.weights.tolist(), model.bias) == (as_indices.weights.tolist(), as_indices.bias)
+    for indices in [([0], 0), ([1], 1)], [([0, 1], 1)], [([], 0)], []:
+        model.train(indices)  # a warning would fail the test

@@ -62,3 +62,14 @@ def test_mistake_bound_uses_the_longest_row():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_the_bound_holds_with_the_bias_column_and_a_true_margin():
+    rows, y = np.array([[0, 0, 1], [0, 1, 1], [1, 0, 1], [1, 1, 1]]), np.array([-1, -1, -1, 1])
+    line, w, mistakes = np.array([2, 2, -3]), np.zeros(3), 0
+    for x, label in [*zip(rows, y, strict=True)] * 20:
+        if label * (w @ x) <= 0:
+            w, mistakes = w + label * x, mistakes + 1
+    assert plain.fit(rows[:, :2], y)[:2] == (w[:2].tolist(), w[2])
+    margin = min(y * (rows @ line)) / np.linalg.norm(line)
+    assert (mistakes, round(plain.mistake_bound(rows, margin))) == (18, 51)

@@ -18,6 +18,7 @@ import perceptron
 from perceptron import TextClassifier, TextVectorizer, averaged, plain
 
 pytestmark = pytest.mark.filterwarnings(
+    "ignore:the rows look dense",
     "ignore::perceptron.ConvergenceWarning",
     "ignore:A column-vector y",
     "ignore:overflow encountered in cast",
