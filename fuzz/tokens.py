@@ -1,7 +1,7 @@
 """Fuzz the tokeniser, the n-gram counter and the vocabulary with atheris.
 
-Build with Clang and `-fsanitize=address,fuzzer-no-link`, preload atheris's
-`asan_with_fuzzer.so`, and run `python fuzz/tokens.py CORPUS_FOLDER -max_total_time=600`.
+`bash .ci/run dist sanitize fuzz` runs every harness under the sanitizers, each for `FUZZ_SECONDS`.
+On any build, `python fuzz/tokens.py -max_total_time=60` runs one.
 """
 
 import sys

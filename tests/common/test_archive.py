@@ -62,3 +62,10 @@ def test_root_leaves_a_file_to_its_owner(tmp_path):
     found = path.stat()
     assert (found.st_uid, found.st_gid, stat.S_IMODE(found.st_mode)) == (1234, 5678, 0o640)
     assert perceptron.load(path).predict([[1]]) == [1]
+
+
+def test_load_refuses_another_kind_than_the_one_asked_for(tmp_path):
+    MODEL.save(tmp_path / "model")
+    assert perceptron.load(tmp_path / "model", Perceptron).predict([[1]]) == [1]
+    with pytest.raises(ValueError, match="model holds a Perceptron, not a TextClassifier"):
+        perceptron.load(tmp_path / "model", perceptron.TextClassifier)
