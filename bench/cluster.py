@@ -1,6 +1,7 @@
-"""Parameter mixing: what shards cost in accuracy, and the time beside dask-ml's `Incremental`.
+"""Parameter mixing: its accuracy, its time on threads, and its time beside dask-ml.
 
-Usage: python bench/cluster.py accuracy DATA, where DATA holds a9a/ and letter/
+Usage: python bench/cluster.py accuracy DATA [SET ...], where DATA holds a9a/ and letter/
+       python bench/cluster.py threads
        python bench/cluster.py speed WORKERS [ROWS]
 """
 
@@ -14,32 +15,57 @@ import numpy as np
 from distributed import Client, LocalCluster, wait
 from numeric import load
 from scipy import sparse
+from sklearn.metrics import log_loss
 
 import perceptron.dask
 from perceptron import Perceptron
 from perceptron.bench.timing import race
 from perceptron.bench.workloads import Workload
 
-SHARDS = (2, 4, 8, 64)
+SHARDS = (2, 8, 64)
+SEEDS = range(3)
+LARGE = [
+    Workload(1_000_000, 54, None),
+    Workload(200_000, 100, None, 10),
+    Workload(400_000, 47_000, 76),
+    Workload(1_000_000, 2**20, 30),
+]
 EPOCHS = 10
 
 
-def accuracy(data):
-    sets = {name: (load(data / name), range(5)) for name in ("a9a", "letter")}
-    for workload in (Workload(1_000_000, 2**16, 30), Workload(1_000_000, 16, None, 26)):
-        sets[str(workload)] = workload.make(), range(1)
+def accuracy(data, *names):
     print("| data | one machine |", " | ".join(f"{n} shards" for n in SHARDS), "|")
     print("|---|" + "--:|" * (1 + len(SHARDS)))
-    for name, ((X, y, *test), seeds) in sets.items():
+    worst = 0
+    for name in names or ("a9a", "letter"):
+        X, y, X_test, y_test = load(data / name)
         lazy = da.from_array(X, (len(y) // 4 + 1, -1), name=False, asarray=False)
-        models = [[Perceptron(random_state=seed).fit(X, y) for seed in seeds]]
+        models = [[Perceptron(random_state=seed).fit(X, y) for seed in SEEDS]]
         with dask.config.set(scheduler="sync"):  # the model does not depend on the scheduler
             models += [
-                [perceptron.dask.fit(Perceptron(random_state=s), lazy, y, n_shards) for s in seeds]
+                [perceptron.dask.fit(Perceptron(random_state=s), lazy, y, n_shards) for s in SEEDS]
                 for n_shards in SHARDS
             ]
-        means = [100 * np.mean([model.score(*test) for model in each]) for each in models]
-        print(f"| {name} |", " | ".join(f"{mean:.2f}" for mean in means), "|", flush=True)
+        means = [100 * np.mean([m.score(X_test, y_test) for m in each]) for each in models]
+        losses = [
+            np.mean([log_loss(y_test, m.predict_proba(X_test)) for m in each]) for each in models
+        ]
+        cells = [f"{mean:.2f}; {loss:.3f}" for mean, loss in zip(means, losses, strict=True)]
+        print(f"| {name} |", " | ".join(cells), "|", flush=True)
+        worst = max(worst, means[0] - min(means))
+    print(f"\nAccuracy; log-loss. Shards cost at most {worst:.2f} point (target: under 1).")
+
+
+def threads():
+    print("| data | one shard | two shards, two threads | speed | accuracy |")
+    print("|---|--:|--:|--:|--:|")
+    for workload in LARGE:
+        X, y, *test = workload.make()
+        fits = {n: partial(Perceptron(n_shards=n, n_jobs=n).fit, X, y) for n in (1, 2)}
+        (one, alone), (two, mixed) = race(fits).values()
+        change = 100 * (mixed.score(*test) - alone.score(*test))
+        print(f"| {workload} | {one:.3f} s | {two:.3f} s | {one / two:.2f}x | {change:+.2f} |")
+    print("\nTargets: 1.5x, and within 0.2 point.")
 
 
 def speed(n_workers, n_rows=5_000_000):
@@ -96,6 +122,8 @@ def speed(n_workers, n_rows=5_000_000):
 
 if __name__ == "__main__":
     if sys.argv[1] == "accuracy":
-        accuracy(Path(sys.argv[2]))
+        accuracy(Path(sys.argv[2]), *sys.argv[3:])
+    elif sys.argv[1] == "threads":
+        threads()
     else:
         speed(*map(int, sys.argv[2:]))

@@ -1,5 +1,7 @@
 """Train a `Perceptron` on a Dask cluster, and predict there."""
 
+from __future__ import annotations
+
 import copy
 import re
 from functools import partial
