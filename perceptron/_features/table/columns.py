@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date, time
-from functools import cached_property
+from functools import cached_property, partial
 from math import nan
 from numbers import Number
 from typing import Any, NamedTuple, NoReturn, TypeAlias
@@ -35,6 +35,7 @@ class Column:
     """A column's type and fields, and its text features if it has any.
 
     `gaps` lists the words that stand for a gap among its numbers or dates, beside the usual ones.
+    `order` says how to read dates that are written with the year last.
     """
 
     def __init__(
@@ -44,10 +45,12 @@ class Column:
         fields: Sequence[Field] = (),
         words: TextEncoder | None = None,
         gaps: Sequence[str] = (),
+        order: str = "",
     ) -> None:
         self.name, self.type, self.fields, self.words, self.gaps = name, type, fields, words, gaps
         self.textual = words is not None or any(isinstance(field, Names) for field in fields)
-        self._parse: Parser = as_seconds if type == "date" else as_number
+        self.order = order
+        self._parse: Parser = partial(as_seconds, order=order) if type == "date" else as_number
         self._ready = () if self.textual or type == "date" else (float, bool)
 
     def encode(self, pieces: Iterable[Cells], n_rows: int, n_jobs: int | None) -> Encoded:

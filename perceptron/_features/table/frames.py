@@ -158,7 +158,8 @@ def as_string(cell: Any) -> str:
         cell = cell.decode(errors="replace")
     if not isinstance(cell, str):
         return "" if is_gap(cell) else str(cell)
-    return cell if cell.isascii() else normalize("NFC", cell.encode(errors="replace").decode())
+    text: str = cell.strip()
+    return text if text.isascii() else normalize("NFC", text.encode(errors="replace").decode())
 
 
 def is_gap(cell: Any) -> bool:
@@ -185,7 +186,7 @@ def _from_arrow(array: Any) -> Cells:
         encoded = array.dictionary_encode("encode")
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
-        strings = [text or "" for text in encoded.dictionary.to_pylist()]
+        strings = [text.strip() if text else "" for text in encoded.dictionary.to_pylist()]
         if not "".join(strings).isascii():
             strings = [normalize("NFC", text) for text in strings]
         return Cells("string", encoded.indices.to_numpy(), strings)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -10,7 +11,7 @@ from perceptron._features.table import binning
 from perceptron._features.table.columns import Column
 from perceptron._features.table.fields import DATE_PARTS, Bins, Field, Names, Numbers, Values
 from perceptron._features.table.frames import Cells
-from perceptron._features.table.parsing import TRUTHS, Parser, as_number, as_seconds
+from perceptron._features.table.parsing import TRUTHS, Parser, as_number, as_seconds, date_order
 from perceptron._features.text import encoder
 
 Rest: TypeAlias = Callable[[], Iterator[Cells]] | None  # all the cells, if there are more
@@ -26,8 +27,9 @@ def learn_column(
 ) -> tuple[Column, Cells]:
     """The column, and the sample in the form that is quickest to encode."""
     gaps: Sequence[str] = ()
+    order = date_order(cells.strings)
     if cells.kind == "string" and declared not in ("category", "text"):
-        cells, gaps = _parsed(cells, declared)
+        cells, gaps = _parsed(cells, declared, order)
     if cells.kind == "string" and declared in (None, "category", "text"):
         return _from_strings(name, cells, rest, declared, n_jobs)
     if np.isnan(cells.values[:1]).all() and np.isnan(cells.values).all() and not rest:
@@ -36,16 +38,16 @@ def learn_column(
         raise ValueError(f"column {name!r} holds {cells.kind}s, so it cannot be a {declared}")
     if categorical and cells.kind == "number":
         declared = declared or "category"
-    reader = Column(name, declared or cells.kind, gaps=gaps)
+    reader = Column(name, declared or cells.kind, gaps=gaps, order=order)
     return _from_numbers(reader, reader.numbers(cells), rest, declared is None), cells
 
 
-def _parsed(cells: Cells, declared: str | None) -> tuple[Cells, list[str]]:
+def _parsed(cells: Cells, declared: str | None, order: str) -> tuple[Cells, list[str]]:
     """Strings as the numbers, booleans or dates that they spell, and the stray words among them.
 
     A stray word, such as "unknown", is taken for a gap if there are ten values for each.
     """
-    parsers: dict[str, Parser] = {"number": as_number, "date": as_seconds}
+    parsers: dict[str, Parser] = {"number": as_number, "date": partial(as_seconds, order=order)}
     for kind, parse in parsers.items():
         if declared and (declared == "date") != (kind == "date"):
             continue
@@ -89,7 +91,9 @@ def _from_numbers(reader: Column, numbers: Numbers, rest: Rest, guessed: bool) -
     if kind == "code" and not (counts > 1).any():
         kind = "number"
     if kind == "date":
-        return Column(name, kind, _date_fields(name, numbers, values), gaps=reader.gaps)
+        return Column(
+            name, kind, _date_fields(name, numbers, values), None, reader.gaps, reader.order
+        )
     fields: list[Field] = []
     if kind != "category":
         unit = kind if kind == "boolean" else "whole" if whole else "real"

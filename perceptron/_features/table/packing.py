@@ -32,7 +32,7 @@ def pack(card: Scorecard) -> tuple[dict[str, Any], Arrays]:
             else:
                 fields.append({"names": field.known})
         entry: dict[str, Any] = {"name": column.name, "type": column.type, "gaps": column.gaps}
-        entry["fields"] = fields
+        entry |= {"order": column.order, "fields": fields}
         if column.words:
             entry["words"], own = column.words.pack()
             arrays |= {f"words{place}_{name}": array for name, array in own.items()}
@@ -55,14 +55,18 @@ def unpack(meta: dict[str, Any], arrays: Arrays) -> Scorecard:
         raise ValueError("a table model needs two classes or more, float32 and a calibration")
     columns = []
     for place, entry in enumerate(meta["columns"]):
-        (name,), words, prefix = _strings([entry["name"]]), None, f"words{place}_"
+        (name, order), words, prefix = (
+            _strings([entry["name"], entry["order"]]),
+            None,
+            f"words{place}_",
+        )
         if "words" in entry:
             own = {
                 key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)
             }
             words = TextEncoder.unpack(entry["words"], own)
         fields = [_field(name, field, numbers) for field in entry["fields"]]
-        columns.append(Column(name, entry["type"], fields, words, _strings(entry["gaps"])))
+        columns.append(Column(name, entry["type"], fields, words, _strings(entry["gaps"]), order))
         _check_column(columns[-1])
     if len({column.name for column in columns}) < len(columns):
         raise ValueError("two of its columns have the same name")

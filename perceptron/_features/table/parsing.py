@@ -1,7 +1,7 @@
 """Reads one cell as a number or as a date. Each reader gives NaN for a gap, and None for a word."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from math import nan
 from typing import Any, TypeAlias
@@ -16,6 +16,10 @@ GAPS = frozenset(("", "?", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none
 TRUTHS = {"true": 1.0, "false": 0.0}
 FORMATTED = re.compile(r"[-+−]?[$€£¥]? ?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)? ?[%€]?")
 PLAIN = str.maketrans("−", "-", "$€£¥%, ")
+ORDERS = ("day first", "month first")
+WRITTEN_DATE = re.compile(
+    r"(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})(?: (\d\d?):(\d\d)(?::(\d\d))? ?([AP]M)?)?", re.IGNORECASE
+)
 EPOCH = datetime(1970, 1, 1)
 
 
@@ -43,8 +47,11 @@ def as_number(cell: Any) -> float | None:
         return None
 
 
-def as_seconds(cell: Any) -> float | None:
-    """A date, a time of day or both, as whole seconds since 1970; in UTC if it has a time zone."""
+def as_seconds(cell: Any, order: str = "") -> float | None:
+    """A date, a time of day or both, as whole seconds since 1970; in UTC if it has a time zone.
+
+    A string with the year last is a date only in one of the ORDERS.
+    """
     if isinstance(cell, str):
         text = cell.strip()
         try:
@@ -52,6 +59,8 @@ def as_seconds(cell: Any) -> float | None:
                 cell = datetime.fromisoformat(text + "-01" if len(text) == 7 else text)
             elif text[2:3] == ":":
                 cell = time.fromisoformat(text)
+            elif (found := WRITTEN_DATE.fullmatch(text)) and (order or len(found[1]) == 4):
+                cell = _written_date(found, order)
             else:
                 return nan if text.lower() in GAPS else None
         except ValueError:
@@ -68,3 +77,23 @@ def as_seconds(cell: Any) -> float | None:
         cell = datetime.combine(cell, time())
     elapsed = cell - (EPOCH if cell.tzinfo is None else EPOCH.replace(tzinfo=UTC))
     return float(elapsed.days * 86400 + elapsed.seconds)
+
+
+def _written_date(found: re.Match[str], order: str) -> datetime:
+    first, second, third, hour, *rest = (int(part or 0) for part in found.groups()[:6])
+    if found[7]:
+        hour = hour % 12 + 12 * (found[7].upper() == "PM")
+    if len(found[1]) == 4:
+        return datetime(first, second, third, hour, rest[0], rest[1])
+    if len(found[3]) != 4:
+        raise ValueError("a year needs four digits")
+    month, day = (second, first) if order == "day first" else (first, second)
+    return datetime(third, month, day, hour, rest[0], rest[1])
+
+
+def date_order(strings: Sequence[str]) -> str:
+    """The order in which more of these are dates. "" if they cannot tell, as 01/02/2024 cannot."""
+    if not any(map(WRITTEN_DATE.fullmatch, strings[:10])):
+        return ""
+    first, second = (sum(as_seconds(text, order) is None for text in strings) for order in ORDERS)
+    return "" if first == second else ORDERS[first > second]

@@ -1,6 +1,7 @@
 """How columns are told apart, and that every way of passing a table reads the same."""
 
 import datetime as dt
+import pickle
 from decimal import Decimal
 
 import numpy as np
@@ -167,12 +168,26 @@ def test_a_date_gives_its_parts(part):
     assert next(iter(model.importances_)) == f"at {part}"
 
 
+@pytest.mark.parametrize("form", ["%d/%m/%Y %H:%M:%S", "%m/%d/%Y %I:%M:%S %p", "%Y.%m.%d %H:%M:%S"])
+def test_written_dates_are_read_in_the_order_that_training_showed(form):
+    written = [date.strftime(form) for date in DATES.tolist()]
+    model = pickle.loads(pickle.dumps(fitted(written)))
+    expected = fitted(DATES).decision_function(pa.table({"c": DATES}))
+    assert [model.decision_function(pa.table({"c": [text]}))[0] for text in written[:40]] == list(
+        expected[:40]
+    )
+
+
+def test_dates_that_fit_both_orders_are_not_guessed():
+    assert fitted(RNG.choice(["01/02/2024", "03/04/2024"], N)).column_types_ == {"c": "category"}
+
+
 def test_a_later_frame_may_hold_the_same_values_in_another_type():
     names = RNG.choice(["1", "2", "3+", "caf\u00e9"], N)
     model = fitted(names)
     expected = model.decision_function(pa.table({"c": ["2", None, "caf\u00e9"]}))
     assert np.array_equal(model.decision_function(pa.table({"c": [2, None]})), expected[:2])
-    assert model.decision_function(pa.table({"c": ["cafe\u0301"]})) == expected[2]
+    assert model.decision_function(pa.table({"c": [" cafe\u0301 "]})) == expected[2]
     for cells in (names, NUMBERS, DATES):
         model = fitted(cells)
         gaps = [[None], [np.nan], pa.array([None], pa.string()), pa.array([None], pa.date32())]
