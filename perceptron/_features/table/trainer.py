@@ -28,6 +28,7 @@ MIN_GAIN, MIN_DROP = 0.02, 1e-4  # an epoch must lower the loss by this share, a
 CROSSES = 30  # the default limit for two classes
 MIN_VISITS = 500  # in an epoch: a smaller table is gone through several times
 MAX_HELD_OUT, MAX_SEARCHED = 30_000, 100_000  # rows
+MAX_RESIDUALS, MAX_CROSS_WEIGHTS = 1 << 20, 1 << 19  # so that many classes fit in memory
 
 
 class Data(NamedTuple):
@@ -75,7 +76,8 @@ class Trainer:
             data._replace(rows=r) for r in (range(n_kept), range(n_kept, n_rows))
         )
         self.judged = self.held if self.held.rows else self.kept
-        self.sample = data._replace(rows=range(min(n_kept, 5000 + n_rows // 5, MAX_SEARCHED)))
+        n_searched = min(5000 + n_rows // 5, MAX_SEARCHED, MAX_RESIDUALS // len(classes) + 1000)
+        self.sample = data._replace(rows=range(min(n_kept, n_searched)))
         self.screened = data._replace(rows=range(min(n_kept, 2 * len(self.sample.rows))))
 
     def choose_terms(self, columns: list[Column], limit: int | None) -> tuple[Layout, Weights]:
@@ -86,7 +88,8 @@ class Trainer:
         # trend but not the weights of its bins, and cannot outweigh many useless columns.
         minority = max(n_rows - self.totals.max(), 1)
         slope, n_affordable = (1 + 300 / minority) ** 0.5, 8 + int(minority) // 1000
-        max_cells = 1 << min(max(n_rows.bit_length() - 2, 10), 18)  # one for every 2 to 4 rows
+        n_cells = min(n_rows // 2, MAX_CROSS_WEIGHTS // n_classes)
+        max_cells = 1 << max(n_cells.bit_length() - 1, 10)
         layout = Layout(columns, max_cells, slope, emphasis=2.0)
         raw = self._residuals(self.totals / n_rows, self.screened)
         ranked, telling = self._screen(layout, raw, 0.5)  # a weak column is worth a useless one
