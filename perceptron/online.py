@@ -113,9 +113,10 @@ class DictPerceptron(Streaming):
         """An event's score: a float for two classes, an array for more, None before learning."""
         return self._stream.scores(x)
 
-    @with_probability
     def predict_proba_one(self, x: Event) -> dict[Any, float]:
-        """A probability for each label seen so far."""
+        """A probability for each label seen so far. It needs `margin=None`."""
+        if self.margin is not None:
+            raise ValueError("a margin rule has no probabilities: use margin=None")
         return self._stream.probabilities(x, True) or {}
 
     @property

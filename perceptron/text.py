@@ -19,11 +19,12 @@ from perceptron._features.text.fit import fit_texts
 from perceptron._features.text.model import TextModel
 from perceptron._features.text.threads import in_parts
 from perceptron._model.explanation import code_for, speaking_for, strongest
+from perceptron._model.head import Head
 from perceptron._model.model import Model
 from perceptron._model.weights import Weights
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
+    from scipy.sparse import csr_array
 
 
 class TextClassifier(FittedInEpochs, Classifier):
@@ -164,6 +165,9 @@ class TextClassifier(FittedInEpochs, Classifier):
     def _linear(self) -> Model:
         return self._fitted().linear
 
+    def _head(self) -> Head:
+        return self._fitted().head
+
     def _settled(self) -> Weights:
         return self._linear().weights
 
@@ -227,13 +231,13 @@ class TextVectorizer(Saveable):
         self._model, _ = learn(as_texts(texts), **self.get_params())
         return self
 
-    def fit_transform(self, texts: Iterable[str], y: Any = None) -> "csr_matrix[np.float32]":
+    def fit_transform(self, texts: Iterable[str], y: Any = None) -> "csr_array[np.float32]":
         """`fit` and `transform`, reading the texts once."""
         encoder, counts = learn(as_texts(texts), **self.get_params())
         self._model = encoder
         return _matrix(counts.weighed(encoder.scale), encoder)
 
-    def transform(self, texts: Iterable[str]) -> "csr_matrix[np.float32]":
+    def transform(self, texts: Iterable[str]) -> "csr_array[np.float32]":
         """A row for each text. Unknown n-grams are skipped."""
         encoder = self._fitted()
         return _matrix(encoder.rows(as_texts(texts), self.n_jobs), encoder)
@@ -266,10 +270,10 @@ class TextVectorizer(Saveable):
         self._model = TextEncoder.unpack(state, arrays)
 
 
-def _matrix(rows: Counts, encoder: TextEncoder) -> "csr_matrix[np.float32]":
-    from scipy.sparse import csr_matrix
+def _matrix(rows: Counts, encoder: TextEncoder) -> "csr_array[np.float32]":
+    from scipy.sparse import csr_array
 
-    return csr_matrix(tuple(rows), shape=(len(rows.starts) - 1, len(encoder.scale)))
+    return csr_array(tuple(rows), shape=(len(rows.starts) - 1, len(encoder.scale)))
 
 
 def _named(model: TextModel, columns: Any, values: NDArray[Any]) -> list[tuple[str, float]]:

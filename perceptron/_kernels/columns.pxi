@@ -34,10 +34,15 @@ cdef inline void follow_columns(
     row.norm = -1
 
 
+cdef inline double boost(double count) noexcept nogil:
+    """A column that has had few values has more to learn, and takes larger steps."""
+    return sqrt(2 * YOUNG / ldexp(1, ilogb(max(count, 1.0)))) if count < 2 * YOUNG else 1
+
+
 cdef void track_column(State* state, Py_ssize_t j, double d, real* factors) noexcept nogil:
     """Count a value that lies at `d` from its column's centre."""
     cdef Moments* own = state.moments + j
-    cdef double usual = state.counters.unit * state.rule.band * state.rule.band
+    cdef double usual = state.counters.unit * state.rule.band * state.rule.band * boost(own.count)
     cdef double energy = min(d * d * factors[j] / usual, 1e200), centre = state.centres[j]
     cdef int64_t count = <int64_t> own.count + 1
     own.count = <double> count
@@ -74,9 +79,9 @@ cdef void end_block(State* state, Py_ssize_t j, real* factors) noexcept nogil:
         else:
             variance = (variance + mean * mean) * n / max(own.non_zeros, 1.0)
         if variance:
-            factors[j] = <real> factor_for(
+            factors[j] = <real> (boost(own.count) * factor_for(
                 variance, state.counters.unit, state.rule.band, state.single
-            )
+            ))
     move_centre(state, j, centre, <const real*> state.w)
     own[0] = Moments(own.count, state.counters.tracked, 0, 0, 0, 0, 0)
 

@@ -2,7 +2,7 @@
 
 from cpython.pycapsule cimport PyCapsule_New
 from libc.float cimport DBL_MIN
-from libc.math cimport INFINITY, fabs, sqrt
+from libc.math cimport INFINITY, fabs, ilogb, ldexp, sqrt
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memmove, memset

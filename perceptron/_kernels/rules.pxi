@@ -39,7 +39,8 @@ cdef inline double logistic_step(
         return 0
     if k > 1:
         row.rival = drawn_rival(row.odds, k, row.label, rivals * fraction(bits >> 32))
-    return state.rule.rate * max(error, state.rule.floor)
+    # Where the last weights beat the average, there is more to learn: go faster.
+    return state.rule.rate * (1 + 3 * state.counters.share) * max(error, state.rule.floor)
 
 
 cdef inline Py_ssize_t drawn_rival(

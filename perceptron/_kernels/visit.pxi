@@ -148,14 +148,14 @@ cdef inline void score_visit(
     """Score with the last weights. A sparse row is not centred for that: its intercepts are."""
     cdef const State* state = job.state
     cdef real* intercepts = <real*> row.intercepts
-    cdef Py_ssize_t c
+    cdef Py_ssize_t i, j, c, k = state.n_scores
     if index is Dense:
         centre(state, True, row, x, columns)
-    if state.n_centred and not row.centred:
-        for c in range(state.n_scores):
-            intercepts[c] = <real> uncentred(state, state.bias[c], <const real*> NULL, c)
-    else:
-        for c in range(state.n_scores):
-            intercepts[c] = <real> state.bias[c]
+    for c in range(k):
+        intercepts[c] = <real> state.bias[c]
+    for i in range(0 if row.centred else state.n_centred):
+        j = state.centred[i]
+        for c in range(k):
+            intercepts[c] -= <real> state.centres[j] * w[j * state.stride + c]
     x, columns = <const value*> row.x, <const index*> row.columns
-    score_row(w, state.stride, state.n_scores, intercepts, x, columns, row.n, <real*> row.scores)
+    score_row(w, state.stride, k, intercepts, x, columns, row.n, <real*> row.scores)

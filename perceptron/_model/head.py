@@ -57,12 +57,17 @@ class Head:
         return slope * by_class(scores)[: self.n_classes] + offsets[: self.n_classes, None]
 
 
+@dataclass(frozen=True)
 class MultilabelHead(Head):
     """Several labels a row. Each has its own score, and its own probability."""
 
+    never_empty: bool = False  # a row has its best label, whatever the score
+
     def best(self, scores: NDArray[Any]) -> NDArray[Any]:
         """Whether each row has each label."""
-        return scores > 0
+        chosen = scores > 0
+        chosen[np.arange(len(scores)), scores.argmax(axis=1)] |= self.never_empty
+        return chosen
 
     def probabilities(self, scores: NDArray[Any]) -> Floats:
         return np.exp(self.log_probabilities(scores))

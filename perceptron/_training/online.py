@@ -30,13 +30,15 @@ from perceptron._training.schedule import RECENT
 from perceptron._training.stream import Stream
 
 FIT_COUNT = 256  # what `fit` found of a column counts as so many of a stream's measurements
-RATE, FLOOR, BAND = 1.0, 0.25, 1.0
+FIRST_SHARE = 0.3  # at first, the average lags far behind
 
 
 def start(plan: Plan, n_features: int, dtype: DTypeLike, *, events: bool = False) -> Model:
     """A model without classes. A stream cannot know the median spread, so it has no band."""
-    rule = _stream_rule(plan.rule, plan.seed, band=min(plan.band, BAND), events=events)
-    return Model(new_weights(n_features, rule, 0, dtype), np.empty(0))
+    rule = _stream_rule(plan.rule, plan.seed, band=min(plan.band, 1), events=events)
+    weights = new_weights(n_features, rule, 0, dtype)
+    weights.counters = weights.counters._replace(share=FIRST_SHARE * rule.follows_drift)
+    return Model(weights, np.empty(0))
 
 
 def resume(model: Model, plan: Plan) -> Model:
@@ -82,8 +84,6 @@ def _stream_rule(rule: Rule, seed: int, band: float, events: bool) -> Rule:
         absent_is_centre=events,
         recent=RECENT * by_itself,
         follows_drift=by_itself,
-        rate=RATE,
-        floor=FLOOR,
     )
 
 

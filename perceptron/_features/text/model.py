@@ -7,6 +7,8 @@ import numpy as np
 from perceptron._common.archive import Arrays
 from perceptron._features.text.encoder import TextEncoder
 from perceptron._features.text.scorer import Scorer
+from dataclasses import replace
+from perceptron._model.head import MultilabelHead
 from perceptron._model.model import Model
 
 SCORES_AT_ONCE = 1 << 18
@@ -19,6 +21,9 @@ class TextModel:
         self.encoder, self.linear = encoder, linear
         self.multilabel = linear.weights.rule.multilabel
         self.never_empty = never_empty  # with several labels a row: every training text had one
+        self.head = linear.head
+        if isinstance(self.head, MultilabelHead):
+            self.head = replace(self.head, never_empty=never_empty)
         self.scorer = Scorer(*encoder, linear.weights)
 
     def label_lists(self, texts: tuple[str, ...]) -> list[list[Any]]:
@@ -27,9 +32,7 @@ class TextModel:
         step = SCORES_AT_ONCE // len(self.linear.labels) + 1
         for start in range(0, len(texts), step):
             scores = self.scorer.scores(texts[start : start + step])
-            chosen = scores > 0
-            chosen[np.arange(len(scores)), scores.argmax(axis=1)] |= self.never_empty
-            rows, codes = np.nonzero(chosen)
+            rows, codes = np.nonzero(self.head.best(scores))
             order = np.lexsort((-scores[rows, codes], rows))
             for row, code in zip(rows[order].tolist(), codes[order].tolist(), strict=True):
                 found[start + row].append(self.linear.labels[code])
