@@ -17,7 +17,7 @@ from perceptron.light import LightPerceptron, LightPreprocessor
 from perceptron.online import DictPerceptron
 from perceptron.text import TextClassifier, TextVectorizer
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "AveragedPerceptron",
@@ -28,6 +28,8 @@ __all__ = [
     "LightPreprocessor",
     "NotFittedError",
     "Perceptron",
+    "TableClassifier",
+    "Tagger",
     "TextClassifier",
     "TextVectorizer",
     "averaged",
@@ -42,6 +44,8 @@ _LAZY = {"TableClassifier": "table", "Tagger": "tagger", "load_svmlight": "_io.s
 
 if TYPE_CHECKING:
     from perceptron._io.svmlight import load_svmlight
+    from perceptron.table import TableClassifier
+    from perceptron.tagger import Tagger
 else:
 
     def __getattr__(name):

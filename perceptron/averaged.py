@@ -3,6 +3,8 @@
 The average is the mean of the weights after each update, the last one included.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Any
 

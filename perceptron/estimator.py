@@ -1,5 +1,7 @@
 """`Perceptron`: the classifier for arrays, in batches or one row at a time."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self

@@ -1,5 +1,7 @@
 """`DictPerceptron`: learns from a stream of events with named features."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -8,7 +10,6 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron._api.protocol import with_probability
 from perceptron._api.streaming import Streaming
 from perceptron._common.archive import Arrays
 from perceptron._common.checks import check_count

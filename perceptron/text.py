@@ -1,5 +1,7 @@
 """Raw text in: labels out of `TextClassifier`, and features out of `TextVectorizer`."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Self

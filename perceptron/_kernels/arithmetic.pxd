@@ -238,16 +238,6 @@ cdef inline void dots_of_four(
         at += 2 * lanes
 
 
-cdef inline void score_row(
-    const real* w, Py_ssize_t stride, Py_ssize_t k, const real* intercepts,
-    const value* x, const index* columns, Py_ssize_t n, real* scores,
-) noexcept nogil:
-    if k == 1:
-        scores[0] = dot(w, x, columns, n) + intercepts[0]
-    else:
-        dots(w, stride, k, x, columns, n, intercepts, scores)
-
-
 cdef inline real highest(const real* scores, Py_ssize_t k) noexcept nogil:
     """The top one of three or more scores."""
     cdef real a = scores[k - 1], b = scores[k - 2], c = scores[k - 3], d = scores[0]

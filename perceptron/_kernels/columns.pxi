@@ -10,7 +10,7 @@ cdef enum:
     YOUNG = 16  # values, before which a column is neither centred nor guarded against wild ones
 
 
-cdef inline void follow_columns(
+cdef void follow_columns(
     const Job* job, Visit* row, const real* w, const value* x, const index* columns
 ) noexcept nogil:
     """Measure this row if it is an outlier or has a new column, and otherwise now and then."""

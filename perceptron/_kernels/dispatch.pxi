@@ -41,7 +41,7 @@ cdef Py_ssize_t run_typed(
     row.intercepts, row.other_scores, row.odds = space, space + apart, <float*> (space + 2 * apart)
     row.scores = space + 3 * apart  # for four rows, or for a TILE of rows with one score
     result = run_task(job, &row, <real*> job.state.w, x, columns)
-    free(row.buffer)
+    free(row.memory)
     release(&row.merged)
     if size > 1024:
         free(space)

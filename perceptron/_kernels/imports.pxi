@@ -7,15 +7,18 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memmove, memset
 
+cdef extern from "_kernels/inline.h":
+    pass
+
 from perceptron._kernels.arithmetic cimport (
-    TILE, Dense, best_class, column, copy_rows, dot_by_column, dots_of_four, fetch, first_with,
-    highest, index, locate, locate_checked, prefetch, real, rises, scatter, score_row, value,
+    TILE, Dense, best_class, column, copy_rows, dot, dot_by_column, dots, dots_of_four, fetch, first_with,
+    highest, index, locate, locate_checked, prefetch, real, rises, scatter, value,
     visited,
 )
 from perceptron._kernels.chance cimport draw, exponential, fraction, odds_of
 from perceptron._kernels.clock cimport average, settled, tick
 from perceptron._kernels.job cimport (
-    COUNT, CSR32, DENSE, HIGHEST, LANES, LOWEST, MEASURE, N_TOTALS, OUT_OF_MEMORY, OUTLIER, SCORE,
+    COUNT, CSR32, DENSE, HIGHEST, LOWEST, MEASURE, N_TOTALS, OUT_OF_MEMORY, OUTLIER, SCORE,
     SETTLE, SLACK, SQUARES, TALLY, TOTAL, TRAIN, Job, Matrix, Moments, State,
 )
 from perceptron._kernels.merge cimport Merged, add, begin, release

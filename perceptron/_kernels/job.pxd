@@ -90,7 +90,6 @@ cdef enum:
     OUTLIER = 16  # a row is one if its squared norm is over so many times the scale
     SLACK = 32
     OUT_OF_MEMORY = -1
-    LANES = 8  # dense columns whose totals lie side by side
 
 
 cdef enum:  # a column's totals, over its non-zero values less their origin

@@ -19,73 +19,65 @@ cdef Py_ssize_t measure(
     return job.stop
 
 
-cdef inline void tally_value(double* totals, Py_ssize_t apart, double d, bint kept) noexcept nogil:
-    """Without a branch, so that dense columns are vectorised."""
-    cdef bint first = totals[COUNT * apart] == 0
-    cdef double lowest = totals[LOWEST * apart], highest = totals[HIGHEST * apart]
-    totals[LOWEST * apart] = d if kept & (first | (d < lowest)) else lowest
-    totals[HIGHEST * apart] = d if kept & (first | (d > highest)) else highest
-    d = d if kept else 0
-    totals[COUNT * apart] += 1.0 if kept else 0.0
+cdef inline void tally_value(double* totals, Py_ssize_t apart, double d) noexcept nogil:
+    totals[COUNT * apart] += 1
     totals[TOTAL * apart] += d
     totals[SQUARES * apart] += d * d
+    totals[LOWEST * apart] = d if d < totals[LOWEST * apart] else totals[LOWEST * apart]
+    totals[HIGHEST * apart] = d if d > totals[HIGHEST * apart] else totals[HIGHEST * apart]
 
 
-cdef inline void tally_lanes(
-    const Job* job, Py_ssize_t first, const value* x, Py_ssize_t n
-) noexcept nogil:
-    """Up to LANES neighbouring values of a dense row."""
-    cdef double* totals = job.totals + N_TOTALS * first
-    cdef double[LANES] d
-    cdef Py_ssize_t i
-    for i in range(LANES):
-        d[i] = x[first + i] if i < n else 0
-    if job.bounds:
-        for i in range(n):
-            tally_bounded(totals + i, LANES, job.bounds + 2 * (first + i), d[i])
-    else:
-        for i in range(LANES):
-            tally_value(totals + i, LANES, d[i], d[i] != 0)
-
-
-cdef inline void tally_bounded(
-    double* totals, Py_ssize_t apart, const double* bounds, double x
-) noexcept nogil:
-    """`bounds` are the column's origin, and the squared distance beyond which a value is wild."""
-    cdef double d = x - bounds[0]
-    tally_value(totals, apart, d, (x != 0) & (d * d <= bounds[1]))
+cdef inline void tally_dense(double* totals, const value* x, Py_ssize_t n) noexcept nogil:
+    """`tally_value` for each non-zero value, in two loops without branches that are vectorised."""
+    cdef double* lowest = totals + LOWEST * n
+    cdef double* highest = totals + HIGHEST * n
+    cdef double d, low, high
+    cdef Py_ssize_t j
+    for j in range(n):
+        d = x[j]
+        totals[COUNT * n + j] += 1.0 if d != 0 else 0.0
+        totals[TOTAL * n + j] += d
+        totals[SQUARES * n + j] += d * d
+    for j in range(n):
+        d, low, high = x[j], lowest[j], highest[j]
+        lowest[j] = d if (d < low) & (d != 0) else low
+        highest[j] = d if (d > high) & (d != 0) else high
 
 
 cdef Py_ssize_t tally(
     const Job* job, Visit* row, const value* x, const index* columns
 ) noexcept nogil:
-    """Add the non-zero values to their columns' totals. A NaN or an infinity shows in those."""
+    """Add the non-zero values to their columns' totals. A NaN or an infinity shows in those.
+
+    A sparse column's totals lie side by side, and dense columns have an array for each total.
+    """
     cdef const double* bounds = job.bounds
-    cdef Py_ssize_t at, i, j, n
+    cdef double* totals = job.totals
+    cdef Py_ssize_t at, i, j, n, apart = job.matrix.n_features if index is Dense else 1
     cdef bint distinct = True
+    cdef double d
     for at in range(job.start, job.stop):
         n = locate_checked(job.matrix, at, &x, &columns)
         if n < 0:
             return at
         if job.sample_weights and job.sample_weights[at] == 0:
             distinct = False
-        elif index is Dense:
-            fetch(<const char*> x + 4096, n * sizeof(value))
-            for i in range(n // LANES):
-                tally_lanes(job, LANES * i, x, LANES)
-            if n % LANES:
-                tally_lanes(job, n - n % LANES, x, n % LANES)
-        else:
-            take(row, n, &x, &columns)
-            row.norm = -1
-            centre(job.state, job.matrix.distinct, row, x, columns)  # only to merge repeats
-            distinct &= row.n == n
-            x, columns = <const value*> row.x, <const index*> row.columns
-            for i in range(row.n):
-                j = columns[i]
-                if bounds:
-                    tally_bounded(job.totals + N_TOTALS * j, 1, bounds + 2 * j, x[i])
-                else:
-                    tally_value(job.totals + N_TOTALS * j, 1, x[i], x[i] != 0)
+            continue
+        fetch(<const char*> x + 4096, n * sizeof(value))
+        if index is Dense and not bounds:
+            tally_dense(totals, x, n)
+            continue
+        if index is not Dense:
+            fetch_totals(job, columns + n, n)
+        take(row, n, &x, &columns)
+        row.norm = -1
+        centre(job.state, job.matrix.distinct, row, x, columns)  # only to merge repeats
+        distinct &= row.n == n
+        x, columns = <const value*> row.x, <const index*> row.columns
+        for i in range(row.n):
+            j = column(columns, i)
+            d = x[i] - bounds[2 * j] if bounds else x[i]
+            if x[i] != 0 and not (bounds and d * d > bounds[2 * j + 1]):
+                tally_value(totals + (j if index is Dense else N_TOTALS * j), apart, d)
     job.matrix.distinct |= distinct
     return job.stop

@@ -65,3 +65,13 @@ cdef inline void fetch_u(
             prefetch(u + column(columns, i) * k + gains)
             if loses >= 0:
                 prefetch(u + column(columns, i) * k + loses)
+
+
+cdef inline void fetch_totals(const Job* job, const index* columns, Py_ssize_t n) noexcept nogil:
+    """Those of the next n stored values, whose columns have not been checked yet."""
+    cdef Py_ssize_t i, left = <const index*> job.matrix.columns + job.matrix.n_values - columns
+    cdef size_t start
+    for i in range(min(n, left) if job.matrix.n_features > WIDE // 32 else 0):
+        start = <size_t> job.totals + <size_t> columns[i] * N_TOTALS * sizeof(double)
+        prefetch(<const void*> start)
+        prefetch(<const void*> (start + (N_TOTALS - 1) * sizeof(double)))

@@ -33,9 +33,10 @@ cdef inline double logistic_step(
     cdef Py_ssize_t k = state.n_scores
     if k > 1 and row.weight * odds * (k - 1) > gate:  # or else no sum could pass the gate
         rivals = odds_of(scores, k, top, row.odds)
-    error = row.weight * rivals * odds / (1 + rivals * odds)
+    odds *= rivals
+    error = row.weight * odds / (1 + odds)
     state.counters.errors += error
-    if error <= gate:
+    if odds * (row.weight - gate) <= gate:  # error <= gate, without waiting for the division
         return 0
     if k > 1:
         row.rival = drawn_rival(row.odds, k, row.label, rivals * fraction(bits >> 32))
@@ -55,7 +56,7 @@ cdef inline Py_ssize_t drawn_rival(
     return last
 
 
-cdef inline bint mistaken_labels(const Job* job, Visit* row, real* scores) noexcept nogil:
+cdef bint mistaken_labels(const Job* job, Visit* row, real* scores) noexcept nogil:
     """For several labels a row: replace each score by its label's step, and say if there is any.
 
     Most labels are rare, so under a margin one that the row has needs more, and gets more.
@@ -89,7 +90,7 @@ cdef inline bint mistaken_labels(const Job* job, Visit* row, real* scores) noexc
     return found
 
 
-cdef inline void track_trust(
+cdef void track_trust(
     State* state, Visit* row, const real* scores, const value* x, const index* columns
 ) noexcept nogil:
     """Move `share`, from the average (0) to the last weights (1), down the log-loss's gradient."""

@@ -16,7 +16,8 @@ cdef struct Visit:
     void* intercepts
     void* other_scores
     float* odds
-    char* buffer  # `room` values and then `room` columns, 8 bytes each
+    void* memory
+    char* buffer  # in it, from a cache line on: `room` values and `room` columns, 8 bytes each
     Py_ssize_t room
     Merged merged
     bint out_of_memory
@@ -41,11 +42,12 @@ cdef inline void take(
 
 
 cdef inline bint make_room(Visit* row, Py_ssize_t n) noexcept nogil:
-    if n > row.room or not row.buffer:
-        free(row.buffer)
+    if n > row.room or not row.memory:
+        free(row.memory)
         row.room = n + n // 2 + 1
-        row.buffer = <char*> malloc(16 * row.room)
-    return row.buffer != NULL
+        row.memory = malloc(16 * row.room + 64)
+        row.buffer = <char*> ((<size_t> row.memory + 63) // 64 * 64)
+    return row.memory != NULL
 
 
 cdef inline void centre(
@@ -53,6 +55,7 @@ cdef inline void centre(
 ) noexcept nogil:
     """Subtract the centres, in working space. A sparse row gains the centred columns it lacks."""
     cdef Py_ssize_t i
+    cdef const double* centres = state.centres
     cdef value* z
     if row.centred:
         return
@@ -64,9 +67,19 @@ cdef inline void centre(
     elif index is Dense:
         row.x = z = <value*> row.buffer
         for i in range(row.n):
-            z[i] = <value> (x[i] - state.centres[i])
+            z[i] = <value> (x[i] - centres[i])
     else:
         centre_sparse(state, distinct, row, x, columns)
+
+
+cdef inline Py_ssize_t place_of(Py_ssize_t j, const index* columns, Py_ssize_t n) noexcept nogil:
+    """Where column j is in a sorted row, if anywhere: a binary search that does not branch."""
+    cdef Py_ssize_t half, at = 0
+    while n > 1:
+        half = n >> 1
+        at += half & -<Py_ssize_t> (columns[at + half] <= j)
+        n -= half
+    return at
 
 
 cdef void centre_sparse(
@@ -74,7 +87,7 @@ cdef void centre_sparse(
 ) noexcept nogil:
     cdef value* z = <value*> row.buffer
     cdef index* places = <index*> (row.buffer + 8 * row.room)
-    cdef Py_ssize_t i, j, at = 0, n = row.n
+    cdef Py_ssize_t i, j, at, n = row.n
     cdef Py_ssize_t n_filled = 0 if state.rule.absent_is_centre else state.n_centred
     row.x, row.columns = z, places
     if n_filled and rises(columns, n):
@@ -82,9 +95,8 @@ cdef void centre_sparse(
         memcpy(places, columns, n * sizeof(index))
         for i in range(n_filled):
             j = state.centred[i]
-            while at < n and columns[at] < j:
-                at += 1
-            if at < n and columns[at] == j:
+            at = place_of(j, columns, n)
+            if n and columns[at] == j:
                 z[at] = <value> (x[at] - state.centres[j])
             else:
                 z[row.n], places[row.n] = <value> -state.centres[j], <index> j
@@ -140,6 +152,24 @@ cdef inline double squared_norm(
             if x[at] != 0:
                 return DBL_MIN
     return total
+
+
+cdef inline void score_row(
+    const real* w, Py_ssize_t stride, Py_ssize_t k, const real* intercepts,
+    const value* x, const index* columns, Py_ssize_t n, real* scores,
+) noexcept nogil:
+    if k == 1:
+        scores[0] = dot(w, x, columns, n) + intercepts[0]
+    else:
+        score_classes(w, stride, k, x, columns, n, intercepts, scores)
+
+
+cdef void score_classes(
+    const real* w, Py_ssize_t stride, Py_ssize_t k,
+    const value* x, const index* columns, Py_ssize_t n, const real* intercepts, real* scores,
+) noexcept nogil:
+    """One copy of `dots`, which is too large to be inlined wherever it is used."""
+    dots(w, stride, k, x, columns, n, intercepts, scores)
 
 
 cdef inline void score_visit(

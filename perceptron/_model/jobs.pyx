@@ -3,11 +3,12 @@
 import numpy as np
 
 cimport numpy as cnp
+from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 from libc.string cimport memset
 
 from perceptron._kernels.builds cimport run
-from perceptron._kernels.job cimport DENSE, LANES, MEASURE, N_TOTALS, TALLY
+from perceptron._kernels.job cimport DENSE, HIGHEST, LOWEST, MEASURE, N_TOTALS, SQUARES, TALLY
 
 cnp.import_array()
 
@@ -123,18 +124,19 @@ def column_totals(Rows rows not None, cnp.ndarray sample_weights=None, cnp.ndarr
     rows.make_contiguous()
     cdef State state = state_for(rows)
     cdef Job job = job_for(TALLY, &state, &rows.matrix, 0, rows.n_rows)
-    cdef Py_ssize_t j, n = state.n_features, lanes = LANES if rows.matrix.layout == DENSE else 1
+    cdef Py_ssize_t j, n = state.n_features
     cdef double largest = 0, limit = largest_norm(rows.dtype)
-    totals = np.zeros(((n + lanes - 1) // lanes, N_TOTALS, lanes))
+    totals = np.zeros((n, N_TOTALS), order="F" if rows.matrix.layout == DENSE else "C")
+    cdef double[:, :] found = totals
+    for j in range(n):
+        found[j, LOWEST], found[j, HIGHEST] = INFINITY, -INFINITY
     bounds, sample_weights = aligned(bounds), aligned(sample_weights)
     job.totals = <double*> cnp.PyArray_DATA(totals)
     job.bounds = <double*> data(bounds, cnp.NPY_FLOAT64, 2 * n)
     job.sample_weights = <double*> data(sample_weights, cnp.NPY_FLOAT64, rows.n_rows)
     cdef bint complete = run(&job, False) == rows.n_rows
-    totals = totals.swapaxes(1, 2).reshape(-1, N_TOTALS)[:n]
-    cdef const double[:, :] found = totals
     for j in range(n):
-        largest += found[j, 2]
+        largest += found[j, SQUARES]
     if not rows.checked and not (
         complete and rows.n_rows / limit < largest < limit and sample_weights is None
     ):

@@ -17,7 +17,9 @@ def fit_rule(rule: Rule, seed: int, totals: Floats) -> Rule:
     """The logistic rule for a fit. The rarer all classes but one are, the gentler its rate."""
     rate = min(3 - 2 * float(totals.max() / (totals.sum() or 1)), 2.0)
     recent = 0.0 if rule.window else RECENT
-    return rule._replace(scale=rule.scale or 1.0, seed=seed, recent=recent, rate=rate, floor=rate / 4)
+    return rule._replace(
+        scale=rule.scale or 1.0, seed=seed, recent=recent, rate=rate, floor=rate / 4
+    )
 
 
 class Schedule:

@@ -1,5 +1,6 @@
 """`TextModel`: everything that a `TextClassifier` has learned, swapped in as one object."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -7,7 +8,6 @@ import numpy as np
 from perceptron._common.archive import Arrays
 from perceptron._features.text.encoder import TextEncoder
 from perceptron._features.text.scorer import Scorer
-from dataclasses import replace
 from perceptron._model.head import MultilabelHead
 from perceptron._model.model import Model
 
