@@ -72,8 +72,11 @@ class Perceptron(Streaming, FittedInEpochs, Classifier):
         Calibrate the probabilities on held-out folds in `fit`. A margin rule has none otherwise.
     random_state : int, NumPy generator or None
         Seeds the shuffling, the logistic rule's draws and the calibration folds.
+    n_shards : int
+        `fit` learns from this many parts of the rows side by side, and mixes the results. It
+        changes the model a little. More shards need more passes: use no more than `n_jobs`.
     n_jobs : int or None
-        Threads for prediction and calibration; -1 is one for each CPU. They change no result.
+        Threads for shards, calibration and prediction; -1 is one for each CPU.
     verbose : bool
         Show a progress bar in `fit`.
 
@@ -100,6 +103,7 @@ class Perceptron(Streaming, FittedInEpochs, Classifier):
         window: int | None = None,
         probability: bool = False,
         random_state: Any = 0,
+        n_shards: int = 1,
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> None:
@@ -114,6 +118,7 @@ class Perceptron(Streaming, FittedInEpochs, Classifier):
         self.window = window
         self.probability = probability
         self.random_state = random_state
+        self.n_shards = n_shards
         self.n_jobs = n_jobs
         self.verbose = verbose
 

@@ -14,7 +14,7 @@ from perceptron._api.protocol import Classifier, with_probability
 from perceptron._api.saving import Saveable
 from perceptron._common.archive import Arrays
 from perceptron._common.errors import not_fitted
-from perceptron._data.labels import ClassWeight, Floats
+from perceptron._data.labels import ClassWeight, Floats, Labels
 from perceptron._data.texts import as_texts
 from perceptron._features.text.encoder import Counts, Sizes, TextEncoder, learn
 from perceptron._features.text.fit import fit_texts
@@ -133,6 +133,21 @@ class TextClassifier(FittedInEpochs, Classifier):
         return self._head().probabilities(self.decision_function(texts))
 
     @with_probability
+    def predict_log_proba(self, texts: Iterable[str]) -> Floats:
+        """The logarithms of `predict_proba`."""
+        return self._head().log_probabilities(self.decision_function(texts))
+
+    def predict_top(self, texts: Iterable[str], k: int = 3) -> tuple[Labels, NDArray[Any]]:
+        """Each text's `k` best labels, best first, and their probabilities or else their scores."""
+        return super().predict_top(texts, k)
+
+    def score(
+        self, texts: Iterable[str], labels: Any, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """The share of texts wholly right. A label that the model lacks counts as an error."""
+        return super().score(texts, labels, sample_weight)
+
+    @with_probability
     def predict_proba_one(self, text: str) -> Floats:
         """One text's probabilities, in the order of `classes_`."""
         return self._head().probabilities(self.decision_function((text,))).ravel()
@@ -233,13 +248,13 @@ class TextVectorizer(Saveable):
         self._model, _ = learn(as_texts(texts), **self.get_params())
         return self
 
-    def fit_transform(self, texts: Iterable[str], y: Any = None) -> "csr_array[np.float32]":
+    def fit_transform(self, texts: Iterable[str], y: Any = None) -> csr_array[np.float32]:
         """`fit` and `transform`, reading the texts once."""
         encoder, counts = learn(as_texts(texts), **self.get_params())
         self._model = encoder
         return _matrix(counts.weighed(encoder.scale), encoder)
 
-    def transform(self, texts: Iterable[str]) -> "csr_array[np.float32]":
+    def transform(self, texts: Iterable[str]) -> csr_array[np.float32]:
         """A row for each text. Unknown n-grams are skipped."""
         encoder = self._fitted()
         return _matrix(encoder.rows(as_texts(texts), self.n_jobs), encoder)
@@ -272,7 +287,7 @@ class TextVectorizer(Saveable):
         self._model = TextEncoder.unpack(state, arrays)
 
 
-def _matrix(rows: Counts, encoder: TextEncoder) -> "csr_array[np.float32]":
+def _matrix(rows: Counts, encoder: TextEncoder) -> csr_array[np.float32]:
     from scipy.sparse import csr_array
 
     return csr_array(tuple(rows), shape=(len(rows.starts) - 1, len(encoder.scale)))

@@ -3,7 +3,7 @@
 import copy
 import inspect
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -40,7 +40,7 @@ class Classifier(Saveable):
         if not isinstance(self._head(), MultilabelHead):
             right = encode_among(classes, y, n_rows) == encode_among(classes, predicted, n_rows)
         elif isinstance(predicted, list):
-            listed = (from_lists(list(each), n_rows, classes)[1] for each in (y, predicted))
+            listed = (from_lists(each, n_rows, classes)[1] for each in (y, predicted))
             right = LabelSets.equal(*listed)
         else:
             matrices = (from_indicator(each, n_rows, len(classes))[1] for each in (y, predicted))
@@ -102,9 +102,12 @@ class Classifier(Saveable):
         return self
 
 
-class with_probability(Generic[Method]):
+def with_probability(method: Method) -> Method:
     """Marks a method that exists only if the model has probabilities, as `hasattr` should tell."""
+    return cast(Method, _WithProbability(method))
 
+
+class _WithProbability(Generic[Method]):
     def __init__(self, method: Method) -> None:
         self.method = method
 

@@ -75,7 +75,7 @@ class Saveable(Estimator):
         if not isinstance(state, tuple) or len(state) == 2:
             state = pickle_from_version_1(state)
         kept, packed, version = state
-        vars(self).update(vars(self.__new__(type(self))) | kept)  # protocols 0 and 1 skip __new__
+        vars(self).update(vars(type(self)()) | kept)  # an older pickle may lack a setting
         if packed is not None:
             self._restore(packed[0], packed[1], version)
 

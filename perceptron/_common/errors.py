@@ -34,6 +34,3 @@ def not_fitted(message: str) -> NotFittedError:
 @cache
 def _joined(theirs: type) -> type[NotFittedError]:
     return type("NotFittedError", (NotFittedError, theirs), {})
-
-
-from perceptron._common.checks import check_count, check_number  # noqa

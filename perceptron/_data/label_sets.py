@@ -1,13 +1,13 @@
 """Several labels a row: lists of labels or an indicator matrix in, `LabelSets` out."""
 
 import re
-from collections.abc import Iterable
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from perceptron._data.frames import as_column, as_frame, is_sparse
 from perceptron._data.labels import Codes, Labels, encode, encode_among
 from perceptron._data.matrices import as_rows
 
@@ -57,27 +57,31 @@ def is_indicator(y: Any) -> bool:
     """Whether this is a matrix of two or more columns, and so not one label a row."""
     if isinstance(y, list | tuple):
         return bool(y) and isinstance(y[0], list | tuple | np.ndarray) and np.size(y[0]) > 1
-    shape: Any = getattr(y, "shape", ())
+    table = y if isinstance(y, np.ndarray) or is_sparse(y) else as_frame(y)
+    shape: Any = () if table is None else table.shape
     return len(shape) == 2 and shape[1] > 1
 
 
 def has_lists(y: Any) -> bool:
     """Whether the first row has a list or a set of labels. A matrix's rows are no such lists."""
-    if len(getattr(y, "shape", "1")) != 1 or not isinstance(y, Iterable):
-        return False
-    return isinstance(next(iter(y), None), COLLECTIONS)
+    first = y[:1] if isinstance(y, list | tuple) else None
+    if isinstance(y, np.ndarray):
+        first = y[:1] if y.ndim == 1 else None
+    elif first is None and (column := as_column(y)) is not None:
+        first = column.head(1).to_list()
+    return first is not None and any(isinstance(labels, COLLECTIONS) for labels in first)
 
 
 def from_indicator(y: Any, n_rows: int, n_classes: int | None = None) -> tuple[Labels, LabelSets]:
     """From a dense or sparse matrix of 0 and 1. The classes are its columns' numbers."""
-    from scipy.sparse import csr_array, issparse
+    from scipy.sparse import csr_array
 
     if not is_indicator(y):
         raise ValueError("the model has several labels a row, so y must be an indicator matrix")
     try:
-        if issparse(y) or not (isinstance(y, np.ndarray) and y.dtype.kind in "biu"):
+        if is_sparse(y) or not (isinstance(y, np.ndarray) and y.dtype.kind in "biu"):
             rows = as_rows(y)
-            y = (rows.values, rows.indices, rows.indptr) if issparse(y) else rows.values
+            y = (rows.values, rows.indices, rows.indptr) if is_sparse(y) else rows.values
             matrix = csr_array(y, shape=(len(rows), rows.n_features), copy=True)
         else:
             matrix = csr_array(y)
@@ -100,6 +104,8 @@ def from_indicator(y: Any, n_rows: int, n_classes: int | None = None) -> tuple[L
 
 def from_lists(y: Any, n_rows: int, classes: Labels | None = None) -> tuple[Labels, LabelSets]:
     """From a list or set of labels for each row. A label that repeats counts once."""
+    column = None if isinstance(y, list) else as_column(y)
+    y = list(y) if column is None else column.to_list()
     if len(y) != n_rows:
         raise ValueError(f"there are {n_rows} rows but {len(y)} lists of labels")
     for row, labels in enumerate(y):

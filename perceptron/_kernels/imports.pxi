@@ -11,8 +11,8 @@ cdef extern from "_kernels/inline.h":
     pass
 
 from perceptron._kernels.arithmetic cimport (
-    TILE, Dense, best_class, column, copy_rows, dot, dot_by_column, dots, dots_of_four, fetch, first_with,
-    highest, index, locate, locate_checked, prefetch, real, rises, scatter, value,
+    TILE, Dense, best_class, column, copy_rows, dot, dot_by_column, dots, dots_of_four, fetch,
+    first_with, highest, index, locate, locate_checked, prefetch, real, rises, scatter, value,
     visited,
 )
 from perceptron._kernels.chance cimport draw, exponential, fraction, odds_of

@@ -25,6 +25,7 @@ from perceptron._model.state import check_size, copied, new_weights
 from perceptron._model.weights import Weights
 from perceptron._training.calibration import calibrate
 from perceptron._training.epochs import Examples, Order, one_pass, shuffler, used_rows
+from perceptron._training.mixing import totals_on_threads, train_on_threads
 from perceptron._training.plan import Plan
 from perceptron._training.scaling import choose_scaling
 from perceptron._training.schedule import Schedule, fit_rule
@@ -143,6 +144,8 @@ def train(
     validate: Callable[[Weights], float] | None = None,
 ) -> Model:
     """Run the epochs. With `validate`, keep the first one that scores best."""
+    if plan.n_shards > 1:
+        return train_on_threads(plan, blueprint, examples, classes, validate, plan.n_shards)
     weights, n_rows = blueprint.start(), examples.n_used
     model, best, schedule = Model(weights, classes), -1.0, Schedule(plan, blueprint.rule, n_rows)
     weights.counters = weights.counters._replace(fit_rows=n_rows)
@@ -173,7 +176,9 @@ def _measure(plan: Plan, examples: Examples, n_classes: int) -> tuple[Blueprint,
     rows, rule = examples.rows, plan.rule
     scaling, unit, scale, norms = None, 1.0, 0.0, None
     if plan.band:
-        tally = partial(column_totals, rows, examples.sample_weights)
+        tally: Any = partial(column_totals, rows, examples.sample_weights)
+        if plan.n_shards > 1:
+            tally = partial(totals_on_threads, examples, plan.n_shards, plan.n_jobs)
         scaling, unit, scale = choose_scaling(
             tally, examples.n_used, plan.band, plan.centre, rows.dtype
         )

@@ -27,6 +27,7 @@ class Plan(NamedTuple):
     seed: int
     n_jobs: int
     verbose: bool
+    n_shards: int = 1
 
     @property
     def centre(self) -> bool:
@@ -52,6 +53,7 @@ def make_plan(settings: Mapping[str, Any], dtype: DTypeLike = np.float64) -> Pla
         as_seed(settings.get("random_state", 0)),
         thread_count(settings.get("n_jobs")),
         bool(settings.get("verbose")),
+        check_count("n_shards", settings.get("n_shards", 1)),
     )
 
 

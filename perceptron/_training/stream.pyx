@@ -12,6 +12,7 @@ from perceptron._data.rows cimport one_row
 from perceptron._kernels.job cimport State
 from perceptron._model.weights cimport Weights
 
+from perceptron._data.labels import label_list
 from perceptron._data.matrices import check_names
 
 cnp.import_array()
@@ -47,7 +48,7 @@ cdef class Stream(Lock):
             self.ready = plan is not None and (
                 plan.class_weight is None or plan.rule.margin is None
             )
-            self.labels, self.codes = model.labels, model.codes
+            self.labels, self.codes = label_list(model.by_score), model.codes
             self.feature_names = model.feature_names
             rule = model.weights.rule
             self.logits = model.calibration is None and rule.margin is None and not rule.multilabel

@@ -35,7 +35,7 @@ def fit_texts(
     labels = list(labels) if isinstance(labels, Iterator) else labels
     several = has_lists(labels)
     codes: Any
-    classes, codes = from_lists(list(labels), len(texts)) if several else encode(labels, len(texts))
+    classes, codes = from_lists(labels, len(texts)) if several else encode(labels, len(texts))
     check_classes(classes, weights)
     if weights is not None:  # a text of weight 0 must not shape the features either
         used = np.flatnonzero(weights)
@@ -57,7 +57,7 @@ def fit_texts(
 
     def validation_codes(others: Any, n_rows: int) -> Any:
         if several:
-            return from_lists(list(others), n_rows, classes)[1]
+            return from_lists(others, n_rows, classes)[1]
         return encode_among(classes, others, n_rows)
 
     rows = counts.weighed(encoder.scale, overwrite=not plan.probability).as_rows(width)
