@@ -5,10 +5,15 @@ use_directory_urls: false  # so that the site can be read from a folder, without
 theme:
   name: material
   font: false  # the pages load nothing from elsewhere
-  features: [navigation.sections, navigation.footer, content.code.copy]
+  features: [navigation.sections, navigation.footer, toc.integrate]
+
+extra_css: [style.css]
+exclude_docs: |
+  docstrings.py
+  __pycache__/
 
 nav:
-  - index.md
+  - Start: index.md
   - choosing.md
   - Guides:
       - guides/churn.md
@@ -62,12 +67,14 @@ plugins:
         python:
           options:
             allow_inspection: false  # the sources are read, so nothing need be compiled
+            extensions: [docs/docstrings.py]
             docstring_style: numpy
             docstring_section_style: list
             docstring_options: {warn_missing_types: false}
-            filters: ["!^_", "!^(get_metadata_routing|set_.*_request)$"]
+            filters: ["!^_", "!^([gs]et_params|get_metadata_routing|set_.*_request)$"]
             inherited_members: true
-            members_order: alphabetical
+            members_order: source
+            group_by_category: false
             merge_init_into_class: true
             separate_signature: true
             line_length: 72

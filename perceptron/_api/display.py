@@ -50,7 +50,7 @@ def _facts(model: Any) -> dict[str, str]:
     if getattr(model, "scheme_", None):
         facts["scheme"] = _escaped(model.scheme_)
     if hasattr(model, "coef_"):
-        facts["features"] = f"{model.coef_.shape[1]:,}"
+        facts["features"] = f"{model.coef_.shape[1]:,}, with weights in their own units"
     by_type: dict[str, list[str]] = {}
     for name, kind in getattr(model, "column_types_", {}).items():
         by_type.setdefault(_escaped(kind) + " columns", []).append(name)
