@@ -117,6 +117,12 @@ def test_text_and_a_category_beat_the_text_alone():
     assert ROUTER.score(new, teams) > 0.99 > 0.8 > alone
 
 
+def test_the_top_labels_come_with_their_probabilities():
+    labels, chances = ROUTER.predict_top(TICKETS, 2)
+    assert np.array_equal(labels[:, 0], ROUTER.predict(TICKETS))
+    assert np.allclose(chances, -np.sort(-ROUTER.predict_proba(TICKETS))[:, :2])
+
+
 def test_columns_are_matched_by_name():
     shuffled = X_NEW[["plan", "noise", "hours", "age"]].assign(extra=1)
     assert np.array_equal(MODEL.decision_function(shuffled), MODEL.decision_function(X_NEW))
