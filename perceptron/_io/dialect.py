@@ -42,8 +42,7 @@ def guess_dialect(sample: str, given: Dialect, model: Trained | None) -> Dialect
 def _evenness(text: str, mark: str) -> float:
     """The share of the lines that have `mark` as often as most do."""
     lines = [line for line in text.split("\n") if line.strip(mark + " ")]
-    if mark == " ":  # A comment has spaces, and is no evidence.
-        lines = [line for line in lines if line[0] != "#"]
+    lines = [line for line in lines if not line.startswith("# ")] or lines  # Leave out comments.
     counts = Counter(len(line.split()) - 1 if mark == " " else line.count(mark) for line in lines)
     return max((n / len(lines) for count, n in counts.items() if count), default=0)
 

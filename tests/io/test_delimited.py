@@ -340,3 +340,8 @@ def test_the_headers_that_numpy_and_r_write_between_spaces_are_read(read, top, r
     )
     found = read("\n".join([top, *rows]))
     assert (found.features, found.labels, list(found.kinds)) == (NUMBERS, LABELS, ["x", "y"])
+
+
+def test_comments_do_not_make_spaces_the_delimiter(read):
+    content = "# Exported: today\n# By: Ann\ntext,label\n" + "one two,a\nsix ten,b\n" * 20
+    assert read(content).features[:2] == ["one two", "six ten"]
