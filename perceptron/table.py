@@ -1,5 +1,7 @@
 """`TableClassifier`: a raw data frame in, a scorecard out."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any, Self
 

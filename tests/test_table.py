@@ -102,7 +102,7 @@ def test_a_rare_class_is_ranked_when_the_rows_are_sorted_by_label():
     found = TableClassifier().fit(A[order], labels[order]).predict_proba(A[20_000:])[:, 1]
     best = roc_auc_score(labels[20_000:], truth[20_000:])
     assert roc_auc_score(labels[20_000:], found) > best - 0.03
-    assert found.mean() == pytest.approx(truth.mean(), rel=0.25)
+    assert found.mean() == pytest.approx(labels[:20_000].mean(), rel=0.06)
 
 
 @pytest.mark.parametrize("labels", [[0, 0, 0, 1], [0, 1, 1, 1], [0, 0, 1, 1], [0, 1, 2, 2]])

@@ -70,6 +70,7 @@ class Trainer:
         self.head = Head(len(classes), Calibration(1.0, np.zeros(len(classes))))
         self.totals = data.totals(len(classes))
         n_rows = len(data.rows)
+        self.minority = max(n_rows - self.totals.max(), 1)  # the rows outside the largest class
         self.passes = -(-MIN_VISITS // n_rows)
         n_kept = n_rows - (min(n_rows // 10, MAX_HELD_OUT) if n_rows >= 50 else 0)
         self.kept, self.held = (
@@ -84,10 +85,9 @@ class Trainer:
         """Train without crosses on the sample, and search its residuals. Gives that model too."""
         n_rows, n_classes = len(self.data.rows), len(self.classes)
         self._weigh_words(columns)
-        # The rows outside the largest class limit what can be learned. A few of them can tell a
-        # trend but not the weights of its bins, and cannot outweigh many useless columns.
-        minority = max(n_rows - self.totals.max(), 1)
-        slope, n_affordable = (1 + 300 / minority) ** 0.5, 8 + int(minority) // 1000
+        # The minority limits what can be learned. A small one can tell a trend but
+        # not the weights of its bins, and cannot outweigh many useless columns.
+        slope, n_affordable = (1 + 300 / self.minority) ** 0.5, 8 + int(self.minority) // 1000
         n_cells = min(n_rows // 2, MAX_CROSS_WEIGHTS // n_classes)
         max_cells = 1 << max(n_cells.bit_length() - 1, 10)
         layout = Layout(columns, max_cells, slope, emphasis=2.0)
@@ -136,7 +136,20 @@ class Trainer:
             for _ in model.mistakes:
                 self._epoch(layout, weights, self.held)
             model.weights = weights.settled_copy()
+        self._level(layout, model.weights)
         return model
+
+    def _level(self, layout: Layout, weights: Weights) -> None:
+        """A Newton step on the intercepts, as averaged steps leave a rare class too unlikely."""
+        n_rows = len(self.data.rows)
+        wanted = int(3000 * n_rows / self.minority)  # to hold that many of the smaller classes
+        data = self.data._replace(
+            rows=range(min(n_rows, wanted, MAX_RESIDUALS // len(self.classes)))
+        )
+        found = self.head.probabilities(self._scores(layout, weights, data))
+        errors = self._residuals(found, data).sum(axis=0)
+        curvatures = np.average(found * (1 - found), 0, data.targets(data.rows)[1]) * len(found)
+        weights["bias"][:] += errors / (curvatures[-len(errors) :] + 10)  # 10 damps it for few rows
 
     def _weigh_words(self, columns: list[Column]) -> None:
         """As for a text model. The held-out labels have no say, or they would flatter the text."""
