@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 import perceptron
 import perceptron.dask
+import perceptron.river
 from perceptron import (
     AveragedPerceptron,
     CsrPerceptron,
@@ -47,7 +48,8 @@ def arrays(path: Path) -> NDArray[Any]:
     assert_type(model.predict_proba(X), Floats)
     assert_type(model.predict_log_proba(X), Floats)
     assert_type(model.predict_proba_one(X[0]), Floats)
-    assert_type(model.decision_function(X) + model.predict(X), NDArray[Any])
+    assert_type(model.decision_function(X), NDArray[Any])
+    assert_type(model.predict(X), NDArray[Any])
     assert_type(model.explain(X[0], top=1, label=1), list[tuple[Any, float]])
     assert_type(model.coef_, NDArray[Any])
     assert_type(model.n_features_in_, int)
@@ -79,6 +81,10 @@ def events() -> None:
     print(model.predict_one({"clicks": 1}), model.decision_one({}), model.weights["clicks"])
     assert_type(model.predict_proba_one({"clicks": 1}), dict[Any, float])
     assert_type(len(model.feature_names_), int)
+    in_river = perceptron.river.Classifier()
+    in_river.learn_one({"clicks": 1}, True, w=2)
+    assert_type(in_river.predict_proba_one({"clicks": 1}), dict[Any, float])
+    print(in_river.predict_one({"clicks": 1}))
 
 
 def texts() -> None:

@@ -1,9 +1,10 @@
 """Fuzz the tokeniser, the n-gram counter and the vocabulary with atheris.
 
-`bash .ci/run dist sanitize fuzz` runs every harness under the sanitizers, each for `FUZZ_SECONDS`.
+`bash .ci/run dist wheel sanitize fuzz` runs every harness, with and without the sanitizers.
 On any build, `python fuzz/tokens.py -max_total_time=60` runs one.
 """
 
+import random
 import sys
 
 import atheris
@@ -12,7 +13,11 @@ import numpy as np
 from perceptron._features.text.ngrams import Counter, CounterPool
 from perceptron._features.text.vocabulary import Vocabulary
 
+# The fuzzer sees no coverage in the kernels, so half its inputs only seed a draw from these.
+PIECES = [*"abAZ09   ||.'-_\n\0éßİΣ中ก́😀\u200d\ufe0f\ud800\U0010ffff", "word", "x" * 70]
 
+
+@atheris.instrument_func
 def check(data: bytes) -> None:
     if len(data) < 3:
         return
@@ -22,6 +27,9 @@ def check(data: bytes) -> None:
         text = data[3:].decode(encoding, "surrogatepass")
     except UnicodeDecodeError:
         text = data[3:].decode(encoding, "replace")
+    if len(data) % 2:
+        rng = random.Random(data)
+        text = "".join(rng.choices(PIECES, k=rng.randrange(400)))
     texts = tuple(text.split("|"))
     settings = words, chars, data[2] > 127
 

@@ -14,7 +14,6 @@ from oracles import same_bits
 from scipy import sparse
 
 from perceptron import Perceptron, TextClassifier
-from perceptron._data.labels import label_list
 
 LIBRARIES = {
     "pandas": pd.DataFrame,
@@ -115,8 +114,12 @@ def test_times_stay_times_as_labels(container, dtype):
     labels = np.array([10, 20, 10, 20], dtype)
     model = Perceptron().fit(X, container(labels))
     assert model.predict(X).dtype == dtype
-    assert label_list(model.classes_) == list(labels[:2])
-    assert not isinstance(label_list(model.classes_)[0], int)
+    streamed = Perceptron()
+    for row, label in [*zip(X, labels, strict=True)] * 50:
+        streamed.learn_one(row, label)
+    for each in model, streamed:
+        assert each.predict_one(X[1]) == labels[1]
+        assert not isinstance(each.predict_one(X[1]), int)
 
 
 def test_narwhals_is_not_imported_for_arrays_lists_or_sparse_matrices():

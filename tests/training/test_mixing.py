@@ -15,17 +15,8 @@ from perceptron._training.epochs import Examples
 from perceptron._training.mixing import totals_on_threads, train_on_threads
 
 
-@pytest.fixture
-def in_shards(monkeypatch):
-    def train(plan, blueprint, examples, classes, validate=None, *, n_shards):
-        return train_on_threads(plan, blueprint, examples, classes, validate, n_shards)
-
-    def fitted(n_shards, X, y, sample_weight=None, validation=None, **settings):
-        with monkeypatch.context() as patch:
-            patch.setattr(fit, "train", partial(train, n_shards=n_shards))
-            return Perceptron(**settings).fit(X, y, sample_weight, validation)
-
-    return fitted
+def in_shards(n_shards, X, y, **settings):
+    return Perceptron(n_shards=n_shards, **settings).fit(X, y)
 
 
 def drawn_from_logits(n_rows, n_classes):
@@ -40,23 +31,25 @@ def drawn_from_logits(n_rows, n_classes):
     "settings",
     [{}, {"margin": 2}, {"average": False}, {"shuffle": False}, {"class_weight": "balanced"}],
 )
-def test_one_shard_is_fit(in_shards, settings, n_classes):
+def test_one_shard_is_fit(monkeypatch, settings, n_classes):
     X, y = make_data(300, n_classes=n_classes)
     data = X, y, np.arange(300) % 3, make_data(100, n_classes=n_classes)
-    alone, mixed = Perceptron(**settings).fit(*data), in_shards(1, *data, **settings)
+    alone = Perceptron(**settings).fit(*data)
+    monkeypatch.setattr(fit, "train", partial(train_on_threads, n_shards=1))
+    mixed = Perceptron(**settings).fit(*data)
     assert (mixed.mistakes_, mixed.best_iter_) == (alone.mistakes_, alone.best_iter_)
     np.testing.assert_allclose(mixed.decision_function(X), alone.decision_function(X), atol=1e-7)
 
 
 @pytest.mark.parametrize("form", [np.asarray, np.float32, sparse.csr_array])
-def test_threads_change_no_bit(in_shards, form):
+def test_threads_change_no_bit(form):
     X, y = make_data(3000, n_classes=4)
     one, *others = (in_shards(5, form(X), y, n_jobs=n_jobs) for n_jobs in (1, 2, 3, 8))
     assert all(same_bits(one, other) for other in others)
 
 
 @pytest.mark.parametrize(("n_shards", "shuffle"), [(2, True), (8, False), (64, True)])
-def test_many_shards_learn_the_true_probabilities(in_shards, n_shards, shuffle):
+def test_many_shards_learn_the_true_probabilities(n_shards, shuffle):
     X, y = drawn_from_logits(24_000, 10)
     X_test, y_test, rows = X[16_000:], y[16_000:], np.arange(16_000)
     rows = np.argsort(y[rows]) if shuffle else rows
@@ -70,7 +63,7 @@ def test_many_shards_learn_the_true_probabilities(in_shards, n_shards, shuffle):
 
 
 @pytest.mark.parametrize("margin", [None, 4])
-def test_a_mixed_model_learns_on(in_shards, margin):
+def test_a_mixed_model_learns_on(margin):
     X, y = drawn_from_logits(12_000, 3)
     model = in_shards(16, X[:6000], y[:6000], margin=margin)
     before = model.score(X[8000:], y[8000:])
@@ -80,7 +73,7 @@ def test_a_mixed_model_learns_on(in_shards, margin):
     assert model.partial_fit(X[6000:8000], y[6000:8000]).score(X[8000:], y[8000:]) > before - 0.01
 
 
-def test_several_labels_a_row_and_more_shards_than_rows(in_shards):
+def test_several_labels_a_row_and_more_shards_than_rows():
     X = np.random.default_rng(0).normal(size=(2000, 3))
     assert np.mean(in_shards(4, X, (X > 0).astype(int)).predict(X) == (X > 0)) > 0.98
     assert in_shards(9, [[0], [1], [2]], [0, 0, 1]).predict([[0], [2]]).tolist() == [0, 1]
@@ -99,7 +92,7 @@ def test_the_shards_totals_are_those_of_the_whole(form, weights):
         totals_on_threads(Examples(as_rows(form(X)), None, weights), 3, 2, None)
 
 
-def test_the_data_is_not_copied(in_shards):
+def test_the_data_is_not_copied():
     X = np.random.default_rng(0).normal(size=(10_000, 200))
     tracemalloc.start()
     try:
@@ -107,3 +100,9 @@ def test_the_data_is_not_copied(in_shards):
         assert tracemalloc.get_traced_memory()[1] < X.nbytes / 10
     finally:
         tracemalloc.stop()
+
+
+def test_calibration_runs_on_shards_too():
+    X, y = drawn_from_logits(6000, 3)
+    model = in_shards(2, X, y, margin=4, probability=True, n_jobs=2)
+    assert model.predict_proba(X).max(axis=1).mean() == pytest.approx(model.score(X, y), abs=0.03)
