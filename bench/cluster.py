@@ -13,12 +13,11 @@ import dask
 import dask.array as da
 import numpy as np
 from distributed import Client, LocalCluster, wait
-from numeric import load
 from scipy import sparse
 from sklearn.metrics import log_loss
 
 import perceptron.dask
-from perceptron import Perceptron
+from perceptron import Perceptron, load_svmlight
 from perceptron.bench.timing import race
 from perceptron.bench.workloads import Workload
 
@@ -38,7 +37,8 @@ def accuracy(data, *names):
     print("|---|" + "--:|" * (1 + len(SHARDS)))
     worst = 0
     for name in names or ("a9a", "letter"):
-        X, y, X_test, y_test = load(data / name)
+        X, y = load_svmlight(data / name / "train.svm.gz")
+        X_test, y_test = load_svmlight(data / name / "test.svm.gz", X.shape[1])
         lazy = da.from_array(X, (len(y) // 4 + 1, -1), name=False, asarray=False)
         models = [[Perceptron(random_state=seed).fit(X, y) for seed in SEEDS]]
         with dask.config.set(scheduler="sync"):  # the model does not depend on the scheduler

@@ -9,7 +9,7 @@ The steps are pure functions, so a cluster may run them anywhere, and run them a
 """
 
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, product
 from math import isqrt, sqrt
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -174,14 +174,16 @@ def add(first: Mixed, *others: Mixed) -> Mixed:
 
 def add_totals(first: Floats, *others: Floats) -> Floats:
     """The `column_totals` of all their rows. A column without values has no extremes."""
-    for other in others:
-        total = first + other
-        both = (first[:, 0] > 0) & (other[:, 0] > 0)
+    whole = first.copy()
+    for other, start in product(others, range(0, len(first), 4096)):  # a block stays in the cache
+        own, more = whole[start : start + 4096], other[start : start + 4096]
+        seen, both = own[:, 0] > 0, (own[:, 0] > 0) & (more[:, 0] > 0)
         for at, extreme in (3, np.minimum), (4, np.maximum):
-            either = np.where(first[:, 0] > 0, first[:, at], other[:, at])
-            total[:, at] = extreme(either, other[:, at], out=either, where=both)
-        first = total
-    return first
+            either = np.where(seen, own[:, at], more[:, at])
+            own[:, at] = np.where(both, extreme(either, more[:, at]), either)
+        for at in range(3):
+            own[:, at] += more[:, at]
+    return whole
 
 
 def _shard_rule(rule: Rule, n_shards: int) -> Rule:
