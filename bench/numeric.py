@@ -81,7 +81,7 @@ def main():
         print(
             f"\n| {part} | rows | quality | peer's | accuracy | peer's | log-loss | peer's | epochs |"
         )
-        print("|---|" + "--:|" * 8)
+        print("|---|" + "--:|" * 7)
         found = []
         for name, X, y, X_test, y_test in globals()[part](data):
             dense = part != "text" and X.shape[0] * X.shape[1] <= DENSE_CELLS
@@ -99,17 +99,14 @@ def main():
             cells = [
                 f"{side[at]:.{n}f}" for at, n in enumerate((1, 1, 3)) for side in (ours, theirs)
             ]
-            print(
-                f"| {name} | {len(y):,} | {' | '.join(cells)} | {models[0].n_iter_} |", flush=True
-            )
+            print(f"| {name} | {len(y):,} | {' | '.join(cells)} |", flush=True)
         leads, losses, sizes = np.array(found).T
+        worst = leads[sizes >= 3000].min()
         print(
-            f"\nOur lead: {leads.mean():+.2f} on average, {leads[sizes >= 3000].min():+.2f} at",
+            f"\nOur lead: {leads.mean():+.2f} on average, and {worst:+.2f} at",
             end=" ",
         )
-        print(
-            f"worst from 3,000 rows. Log-loss: {np.median(losses):.3f} of the peer's in the median."
-        )
+        print(f"worst from 3,000 rows. Log-loss: {np.median(losses):.3f} of the peer's (median).")
 
 
 if __name__ == "__main__":
