@@ -78,9 +78,7 @@ def main():
     warnings.simplefilter("ignore")  # the peer often stops at its iteration limit
     data = Path(sys.argv[1])
     for part in sys.argv[2:] or ["numeric", "tables", "rare", "text"]:
-        print(
-            f"\n| {part} | rows | quality | peer's | accuracy | peer's | log-loss | peer's | epochs |"
-        )
+        print(f"\n| {part} | rows | quality | peer's | accuracy | peer's | log-loss | peer's |")
         print("|---|" + "--:|" * 7)
         found = []
         for name, X, y, X_test, y_test in globals()[part](data):

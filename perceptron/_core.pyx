@@ -12,6 +12,7 @@ include "_kernels/score.pxi"
 include "_kernels/scale.pxi"
 include "_kernels/columns.pxi"
 include "_kernels/rules.pxi"
+include "_kernels/trust.pxi"
 include "_kernels/update.pxi"
 
 

@@ -64,7 +64,8 @@ class Perceptron(Streaming, FittedInEpochs, Classifier):
     intercept_scaling : float or "auto"
         The value of the constant feature behind the intercept; "auto" follows the rows' norms.
     class_weight : dict, "balanced" or None
-        A weight for each label. It moves `predict`, and leaves the probabilities true.
+        A weight for each label. It moves `predict`, and leaves the probabilities true. Under a
+        margin, it multiplies the steps.
     window : int or None
         Average over roughly this many recent rows. With None, the logistic rule follows drift by
         itself, and a margin rule averages over all time.

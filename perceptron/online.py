@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -15,6 +16,7 @@ from perceptron._common.archive import Arrays
 from perceptron._common.checks import check_count
 from perceptron._data.labels import ClassWeight
 from perceptron._features.events import Names
+from perceptron._model.explanation import code_for, contributions, strongest
 from perceptron._model.model import Model
 from perceptron._model.state import copied
 from perceptron._training import online
@@ -120,6 +122,19 @@ class DictPerceptron(Streaming):
             raise ValueError("a margin rule has no probabilities: use margin=None")
         return self._stream.probabilities(x, True) or {}
 
+    def explain(self, x: Event, top: int = 10, label: Any = None) -> list[tuple[Name, float]]:
+        """The features that moved an event's score most, with their contributions.
+
+        A positive contribution speaks for `label`, by default the best one. A number that nearly
+        every event has contributes by its distance from its mean.
+        """
+        with self._stream:
+            model, row = self._linear(), self._stream.row(x)
+            code = code_for(model, label, model.weights.best_one(row))
+            columns, moves = contributions(model, row, code)
+            chosen = strongest(np.abs(moves), top)
+            return [(self._stream.names.names[columns[at]], float(moves[at])) for at in chosen]
+
     @property
     def feature_names_(self) -> list[Name]:
         """The names that have been learned, in the order of the columns of `coef_`."""
@@ -187,4 +202,5 @@ class _WeightsByName(Mapping[Name, Any]):
         return len(self._owner._stream.names)
 
     def __repr__(self) -> str:
-        return repr(dict(self))
+        shown, left = {name: self[name] for name in islice(self, 20)}, len(self) - 20
+        return f"{shown} and {left:,} more" if left > 0 else repr(shown)

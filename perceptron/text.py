@@ -33,7 +33,8 @@ class TextClassifier(FittedInEpochs, Classifier):
     """Classifies raw text in any language, with any number of classes.
 
     Word and character n-grams are weighted by TF-IDF and by how well they tell the classes
-    apart, and an averaged `Perceptron` learns from them.
+    apart, and an averaged perceptron learns from them. A text may have several labels. Its
+    default is a margin rule, so `predict_proba` needs `probability=True`.
 
     Parameters
     ----------
@@ -47,7 +48,8 @@ class TextClassifier(FittedInEpochs, Classifier):
         Keep only features that occur in this many texts. None keeps every single word, and
         other n-grams if they occur in two texts or there are fewer than 200 texts.
     max_features : int or None
-        Keep only this many, those in the most texts. None allows 2**26 weights in all.
+        Keep only this many, those in the most texts. None allows 2**26 weights in all, and
+        beyond that keeps the features that say most about a class.
     n_jobs : int or None
         Threads for reading texts and for prediction; -1 is one for each CPU.
 

@@ -52,7 +52,7 @@ def test_an_indicator_matrix_in_and_out(settings, n_labels, tmp_path):
     model = perceptron.load(tmp_path / "model")
     predicted, chances = model.predict(X), model.predict_proba(X)
     assert model.score(X, y) == accuracy_score(y, predicted) > 0.85
-    np.testing.assert_array_equal(predicted, chances > 0.5)
+    np.testing.assert_array_equal(predicted, model.decision_function(X) > 0)
     np.testing.assert_allclose(chances.mean(axis=0), y.mean(axis=0), atol=0.03)
     np.testing.assert_array_equal(model.predict_one(X[3]), predicted[3])
     np.testing.assert_allclose(model.predict_proba_one(X[3]), chances[3])

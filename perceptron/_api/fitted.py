@@ -1,5 +1,7 @@
 """The attributes that a fitted linear model shows."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -52,12 +54,12 @@ class FittedInEpochs(Fitted):
 
     @property
     def n_iter_(self) -> int:
-        """The number of those epochs."""
+        """The number of epochs of the last `fit` or `partial_fit`."""
         return len(self.mistakes_)
 
     @property
     def converged_(self) -> bool:
-        """Whether the last of them made no update."""
+        """Whether the last epoch made no update."""
         return self.mistakes_[-1:] == [0]
 
     @property

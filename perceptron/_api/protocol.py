@@ -1,5 +1,7 @@
 """What every classifier has: scoring, and scikit-learn's tags and metadata routing."""
 
+from __future__ import annotations
+
 import copy
 import inspect
 from collections.abc import Callable, Mapping

@@ -12,13 +12,7 @@ from perceptron._model.migrations import from_version_1, pickle_from_version_1
 
 
 class Saveable(Estimator):
-    """An estimator that `perceptron.load` can open. Subclasses give `_pack` and `_unpack`.
-
-    Attributes
-    ----------
-    metadata : dict
-        Anything that JSON can hold. It is saved with the model, and is otherwise yours.
-    """
+    """An estimator that `perceptron.load` can open. Subclasses give `_pack` and `_unpack`."""
 
     _kind: ClassVar[str]
     _learned: ClassVar[tuple[str, ...]] = ("_model",)  # the attributes that `_pack` stands for
@@ -31,6 +25,7 @@ class Saveable(Estimator):
 
     @property
     def metadata(self) -> dict[str, Any]:
+        """Anything that JSON can hold. It is saved with the model, and is otherwise yours."""
         return self._metadata
 
     @metadata.setter

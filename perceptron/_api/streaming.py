@@ -1,5 +1,7 @@
 """What `Perceptron` and `DictPerceptron` share: a stream, and learning one row from it."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 from typing import Any, ClassVar, NoReturn, Self, TypeVar
 

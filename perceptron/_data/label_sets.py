@@ -12,6 +12,7 @@ from perceptron._data.labels import Codes, Labels, encode, encode_among
 from perceptron._data.matrices import as_rows
 
 COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
+NOT_A_MATRIX = "the labels look like a matrix of 0 and 1: give a list of label names for each text"
 
 
 class LabelSets(NamedTuple):
@@ -87,7 +88,9 @@ def from_indicator(y: Any, n_rows: int, n_classes: int | None = None) -> tuple[L
             matrix = csr_array(y)
         matrix.check_format()
     except ValueError as error:
-        raise ValueError(f"y is a matrix, so it must hold only 0 and 1: {error}") from None
+        raise ValueError(
+            f"y is a matrix, so it must hold only 0 and 1, as MultiLabelBinarizer gives: {error}"
+        ) from None
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     if matrix.shape != (n_rows, n_classes or matrix.shape[1]):
@@ -126,6 +129,8 @@ def from_lists(y: Any, n_rows: int, classes: Labels | None = None) -> tuple[Labe
             r"(?<=[Rr]ow )\d+", lambda at: str(rows[int(at[0])]), str(error), count=1
         )
         raise ValueError(renumbered) from None
+    if classes.tolist() == [0, 1] and sizes.min() == sizes.max() > 1:
+        raise ValueError(NOT_A_MATRIX)
     rows, codes = np.divmod(np.unique(rows * (len(classes) + 1) + codes + 1), len(classes) + 1)
     starts = np.searchsorted(rows, np.arange(n_rows + 1)).astype(np.int64)
     return classes, LabelSets((codes - 1).astype(np.int32), starts)

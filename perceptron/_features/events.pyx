@@ -92,7 +92,8 @@ cdef class Names:
             for j in range(i):
                 repeats |= columns[i] == columns[j]
         cdef Rows row = sparse_row(self.columns.array, self.values.array, len(self.names))
-        row.ends[1], row.matrix.distinct = kept, not spelled or kept <= 64 and not repeats
+        row.ends[1] = row.matrix.n_values = kept
+        row.matrix.distinct = not spelled or kept <= 64 and not repeats
         return row
 
     def truncate(self, Py_ssize_t count):

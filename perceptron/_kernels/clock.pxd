@@ -18,7 +18,7 @@ cdef inline double average(const State* state, double w, double u, Py_ssize_t c)
 cdef inline double settled(const State* state, double w, double u, Py_ssize_t c) noexcept nogil:
     """The weight that predicts: its average, moved towards the last as far as that is trusted."""
     cdef double mean = average(state, w, u, c)
-    return mean + state.counters.share * (w - mean)
+    return state.counters.slope * (mean + state.counters.share * (w - mean))
 
 
 cdef inline double window_of(const State* state) noexcept nogil:
@@ -46,6 +46,23 @@ cdef inline void skip(State* state, double n_rows) noexcept nogil:
         steady = min(steady, max(window - state.counters.clock, 0.0))
         shrink_sums(state, pow(1 + 1 / window, steady - n_rows))
     state.counters.clock += steady
+
+
+cdef inline void restart(State* state) noexcept nogil:
+    """Set the last weights to their average, and the clock to 0."""
+    cdef Py_ssize_t j, c, at
+    cdef float* narrow = <float*> state.w
+    cdef double* wide = <double*> state.w
+    for j in range(state.n_features if state.u else 0):
+        for c in range(state.n_scores):
+            at = j * state.stride + c
+            if state.single:
+                narrow[at] = <float> average(state, narrow[at], (<float*> state.u)[at], c)
+            else:
+                wide[at] = average(state, wide[at], (<double*> state.u)[at], c)
+    for c in range(state.n_scores):
+        state.bias[c] = average(state, state.bias[c], state.bias_u[c], c)
+    shrink_past(state, 0)
 
 
 cdef inline void count_past_as(State* state, double n_rows) noexcept nogil:

@@ -51,6 +51,7 @@ cdef struct Counters:
     double errors
     double share
     double share_variance
+    double slope
     double tracked
     double unit
     double fit_rows
@@ -76,6 +77,7 @@ cdef struct State:  # _model/state.py describes the arrays
     double* bias
     double* bias_u
     double* born
+    double* offset
     double* shift
     void* factors  # NULL if all are 1
     double* centres  # NULL if all are 0

@@ -90,31 +90,3 @@ cdef bint mistaken_labels(const Job* job, Visit* row, real* scores) noexcept nog
     return found
 
 
-cdef void track_trust(
-    State* state, Visit* row, const real* scores, const value* x, const index* columns
-) noexcept nogil:
-    """Move `share`, from the average (0) to the last weights (1), down the log-loss's gradient."""
-    cdef real* logits = <real*> row.other_scores
-    cdef real* gaps = <real*> row.intercepts
-    cdef Py_ssize_t c, k = state.n_scores
-    cdef double total, gradient = 0, share = state.counters.share
-    for c in range(k):
-        gaps[c] = <real> state.bias_u[c]
-    x, columns = <const value*> row.x, <const index*> row.columns
-    score_row(<const real*> state.u, state.stride, k, gaps, x, columns, row.n, logits)
-    for c in range(k):
-        gaps[c] = <real> (scores[c] - average(state, scores[c], logits[c], c))
-        logits[c] = <real> (scores[c] - (1 - share) * gaps[c])
-    if k == 1:
-        gradient = (1 / (1 + <double> exponential(-logits[0])) - row.label) * gaps[0]
-    else:
-        total = odds_of(logits, k, highest(logits, k), row.odds)
-        for c in range(k):
-            gradient += row.odds[c] / total * gaps[c]
-        gradient -= gaps[row.label]
-    if not -INFINITY < gradient < INFINITY:
-        return
-    gradient = max(min(row.weight * gradient, 10.0), -10.0)  # so that an outlier is soon forgotten
-    state.counters.share_variance += 0.01 * (gradient * gradient - state.counters.share_variance)
-    share -= 0.003 * gradient / sqrt(state.counters.share_variance + 1e-12)
-    state.counters.share = max(min(share, 1.0), 0.0)

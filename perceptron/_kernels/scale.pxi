@@ -25,26 +25,37 @@ cdef inline void track_scale(
             follow_columns(job, row, w, x, columns)
         norm, scale = norm_of(job, row, w, x, columns), scale_of(state)
         row.damping = damping_of(state, norm)
-        if first_row_was_outlier(state, norm, scale):
-            shrink_start(state, <real*> state.w, max(OUTLIER * norm / scale, 1e-24))
-        state.counters.norms += norm if row.damping == 1 else OUTLIER * scale
+        state.counters.norms *= correct_start(state, row, norm, scale, <real*> state.w)
+        state.counters.norms += norm if row.damping in (0, 1) else OUTLIER * scale
     state.counters.rows += 1
     state.counters.sample_weights += row.weight
     if row.weight != 1 or state.counters.sample_weights != state.counters.rows:
         row.weight /= state.counters.sample_weights / state.counters.rows
 
 
-cdef inline bint first_row_was_outlier(
-    const State* state, double norm, double scale
+cdef inline double correct_start(
+    State* state, Visit* row, double norm, double scale, real* w
 ) noexcept nogil:
-    """The first row has no scale to be judged by, so the next three judge it."""
-    return state.counters.rows < 4 and 0 < 64 * OUTLIER * norm < scale and (
-        state.rule.margin > 0 or state.rule.logistic and not state.moments
-    )
+    """The first rows have no scale to be judged by, so later ones judge them.
+
+    Returns the factor by which the scale was wrong. One left too small regrows within 200 rows.
+    """
+    cdef double share, rows = state.counters.rows
+    if rows >= 16 or not (norm and scale):
+        return 1
+    cdef bint too_large = 64 * OUTLIER * norm < scale, too_small = norm > 64 * OUTLIER * scale
+    if state.rule.margin > 0 and too_large and rows < 4:
+        share = max(OUTLIER * norm / scale, 1e-24)
+        shrink_weights(state, w, share)
+        return share
+    if state.rule.logistic and not state.moments and (too_large or too_small and rows < 8):
+        shrink_weights(state, w, 0)
+        row.damping = 0  # it may be this row that is odd
+        return max(norm / scale, 1e-24)
+    return 1
 
 
-cdef void shrink_start(State* state, real* w, double share) noexcept nogil:
-    """Shrink the scale, and what was learned under it. Too small a scale regrows in 200 rows."""
+cdef void shrink_weights(State* state, real* w, double share) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(state.n_features * state.stride):
         w[i] *= <real> sqrt(share)
@@ -53,4 +64,3 @@ cdef void shrink_start(State* state, real* w, double share) noexcept nogil:
     for i in range(state.n_scores):
         state.bias[i] *= share
         state.bias_u[i] *= share
-    state.counters.norms *= share

@@ -36,7 +36,7 @@ cdef inline real intercept(
 ) noexcept nogil:
     """The intercept with which class c predicts."""
     cdef double bias = settled(state, state.bias[c], state.bias_u[c], c) if u else state.bias[c]
-    bias += state.shift[c]
+    bias += state.offset[c] + state.shift[c]
     return <real> (bias if on_centred_rows else uncentred(state, bias, u, c))
 
 

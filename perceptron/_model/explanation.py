@@ -28,12 +28,15 @@ def speaking_for(weights: NDArray[Any], code: int) -> NDArray[Any]:
 
 def contributions(model: Model, row: Rows, code: int) -> tuple[NDArray[Any], NDArray[np.float64]]:
     """A checked row's columns, and what each adds to a class's score beyond its centre."""
-    values, scaling = row.values, model.weights.scaling
-    columns = np.arange(len(values)) if row.indices is None else row.indices
+    values, scaling = row.values[: row.n_values], model.weights.scaling
+    columns = np.arange(len(values)) if row.indices is None else row.indices[: len(values)]
     if scaling is not None:
-        columns, values = np.append(columns, scaling.centred), np.append(values, -scaling.centres)
+        counted = np.isin(scaling.centred, columns) | (not model.weights.rule.absent_is_centre)
+        columns = np.append(columns, scaling.centred[counted])
+        values = np.append(values, -scaling.centres[counted])
     columns, places = np.unique(columns, return_inverse=True)
-    weights = speaking_for(model.weights.settled()["w"][columns], code)
+    table = np.array([model.weights.settled_feature(j) for j in columns.tolist()])
+    weights = speaking_for(table.reshape(len(columns), model.weights.n_scores), code)
     return columns, np.bincount(places, values, len(columns)) * weights
 
 

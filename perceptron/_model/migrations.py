@@ -16,7 +16,14 @@ def from_version_1(state: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any
     names = ("clock", "rows", "norms", "sample_weights")
     return (
         {**state, "counters": dict(zip(names, counters, strict=True))},
-        {**arrays, "bias": bias, "bias_u": bias_u, "born": born, "shift": 0 * born},
+        {
+            **arrays,
+            "bias": bias,
+            "bias_u": bias_u,
+            "born": born,
+            "offset": 0 * born,
+            "shift": 0 * born,
+        },
     )
 
 

@@ -51,7 +51,12 @@ def unpack(meta: dict[str, Any], arrays: Arrays, n_classes: int) -> Weights:
         or 0 < rule.window < 1
     ):
         raise ValueError(f"its rule or its counters are impossible: {rule}, {counters}")
-    if max(counters.rows, counters.tracked) > 2**53 or counters.share > 1 or not counters.unit:
+    if (
+        max(counters.rows, counters.tracked) > 2**53
+        or counters.share > 1
+        or counters.slope > 2
+        or not counters.unit
+    ):
         raise ValueError(f"its counters are impossible: {counters}")
     dtype = np.dtype(np.float32 if arrays["w"].dtype.char == "f" else np.float64)
     check_size(n_features, n_classes, dtype, rule)

@@ -25,6 +25,7 @@ class Rule(NamedTuple):
     band: float = 0.0  # scale columns as the rows come, to within this factor; 0 for not at all
     absent_is_centre: bool = False  # a centred column that a sparse row lacks is missing, not 0
     multilabel: bool = False  # a row has any number of labels, and each label its own score
+    restart: bool = False  # the next pass starts from the average, and begins a new one
 
 
 class Counters(NamedTuple):
@@ -37,6 +38,7 @@ class Counters(NamedTuple):
     errors: float = 0.0  # the logistic rule's chances of a wrong guess
     share: float = 0.0  # predict with average + share * (last - average)
     share_variance: float = 0.0  # the running mean square of its gradient
+    slope: float = 1.0  # and multiply by this, which a stream learns with `share`
     tracked: float = 0.0  # rows whose columns a stream has measured
     unit: float = 1.0  # the squared spread that columns are scaled towards
     fit_rows: float = 0.0  # the rows of a finished `fit`, until the model learns on

@@ -24,6 +24,7 @@ PARTS = {
     "bias": Part(by_feature=False, by_score=True, linear=True),  # the intercept on centred rows
     "bias_u": Part(by_feature=False, by_score=True, linear=True),
     "born": Part(by_feature=False, by_score=True, linear=False),  # the clock at a class's start
+    "offset": Part(by_feature=False, by_score=True, linear=True),  # a stream learns it for `slope`
     "shift": Part(by_feature=False, by_score=True, linear=False),  # added only to predict
     "moments": Part(by_feature=True, by_score=False, linear=False),  # a stream's column totals
 }

@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t, int64_t
 
 from perceptron._data.convert cimport as_values
 from perceptron._kernels.builds cimport run
-from perceptron._kernels.clock cimport average, count_past_as, settled, skip
+from perceptron._kernels.clock cimport count_past_as, restart, settled, skip
 from perceptron._model.jobs cimport bind_scaling, data, job_for, measure, state_for
 from perceptron._kernels.job cimport (
     SCORE, SETTLE, SLACK, TRAIN, UPDATE, Job, Matrix, Moments, State, Task,
@@ -48,7 +48,7 @@ cdef class Weights:
         self.n_features, self.n_classes, self.dtype = n_features, n_classes, np.dtype(dtype)
         state.n_features, state.n_scores, state.single = n_features, k, self.dtype == np.float32
         state.stride = stride = max(stride, k) if k > 1 else 1
-        state.counters.unit = 1
+        state.counters.unit = state.counters.slope = 1
         self.type_number = cnp.NPY_FLOAT32 if state.single else cnp.NPY_FLOAT64
         self.arrays = {}
         state.w = allocate(self, "w", self.type_number, (n_features, stride))
@@ -57,6 +57,7 @@ cdef class Weights:
         state.bias = <double*> allocate(self, "bias", cnp.NPY_FLOAT64, (stride,))
         state.bias_u = <double*> allocate(self, "bias_u", cnp.NPY_FLOAT64, (stride,))
         state.born = <double*> allocate(self, "born", cnp.NPY_FLOAT64, (stride,))
+        state.offset = <double*> allocate(self, "offset", cnp.NPY_FLOAT64, (stride,))
         state.shift = <double*> allocate(self, "shift", cnp.NPY_FLOAT64, (stride,))
         if rule.band:
             shape = n_features, sizeof(Moments) // 8
@@ -116,18 +117,10 @@ cdef class Weights:
         skip(&self.state, n_rows)
         self.frozen = None
 
-    def average(self):
-        """The averages of `w` and `bias`, which is the intercept on centred columns."""
-        cdef Py_ssize_t c
-        cdef State* state = &self.state
-        bias = [average(state, state.bias[c], state.bias_u[c], c) for c in range(state.n_scores)]
-        return self.settled_copy()["w"], np.array(bias)
-
-    def set_average(self, w, bias):
-        """Make `average` give these, for classes that were there from the start."""
-        self["u"][:] = self.state.counters.clock * (self["w"] - w)
-        self["bias_u"][:] = self.state.counters.clock * (self["bias"] - bias)
-        self.frozen = None
+    def restart(self):
+        """Take the average for the last weights, and begin a new one."""
+        restart(&self.state)
+        self.frozen, self.rule = None, self.current_rule._replace(restart=False)
 
     def count_past_as(self, double n_rows):
         """Let the average so far weigh no more than so many of the rows to come."""
@@ -292,9 +285,9 @@ cdef double dot(cnp.ndarray w, double bias, x) except? -1:
     cdef Rows row = one_row(x, w.shape[0])
     cdef State state = state_for(row)
     cdef Job job = job_for(SCORE, &state, &row.matrix, 0, 1)
-    cdef double score, shift = 0
+    cdef double score, zero = 0
     state.single, state.n_scores, state.w, state.bias = False, 1, cnp.PyArray_DATA(w), &bias
-    state.stride, state.shift, job.out = 1, &shift, &score
+    state.stride, state.offset, state.shift, job.out = 1, &zero, &zero, &score
     if row.matrix.n_features > w.shape[0] or run(&job, True) == 0:
         if not np.isfinite(w).all() or not np.isfinite(bias):
             raise ValueError("the weights and the bias must be finite numbers")

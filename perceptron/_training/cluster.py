@@ -112,7 +112,7 @@ class _OnCluster:
                 scale = float(np.mean(compute(self._each(tasks.scale))[0]))
             target = target_of(range(self.n_rows), len(totals))  # the prior only counts the rows
             blueprint = blueprint._replace(
-                rule=fit_rule(plan.rule._replace(scale=scale), plan.seed, totals),
+                rule=fit_rule(plan.rule._replace(scale=scale), plan.seed, totals, self.n_rows),
                 prior=target.prior(totals, None) if plan.centre else None,
             )
         self.blueprint = delayed(blueprint, traverse=False).persist()

@@ -55,6 +55,8 @@ def one_pass(weights: Weights, examples: Examples, order: Order | None = None) -
     n_rows = len(examples.rows if order is None else order)
     step = rows_for(WORK_PER_CALL, weights, examples.rows)
     updates = 0
+    if weights.rule.restart:
+        weights.restart()
     for start in range(0, n_rows, step):
         updates += weights.train(*examples, order, start, min(start + step, n_rows))
     return updates

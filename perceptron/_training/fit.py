@@ -105,7 +105,7 @@ def fit(
     if plan.rule.margin is None and totals is not None:
         prior = target.prior(totals, sample_weight) if plan.centre else None
         blueprint = blueprint._replace(
-            rule=fit_rule(blueprint.rule, plan.seed, totals), prior=prior
+            rule=fit_rule(blueprint.rule, plan.seed, totals, examples.n_used), prior=prior
         )
     validate = target.validation_scorer(*validation, plan.n_jobs) if validation else None
     model = train(plan, blueprint, examples, classes, validate)
@@ -121,10 +121,11 @@ def fit(
 def with_shift(model: Model, by_class: Floats | None) -> Model:
     """Make `predict` give the most probable class, once each is multiplied by its weight.
 
-    Under a margin, class weights have been trained on instead.
+    Under a margin, class weights have been trained on instead, and several labels a row have
+    their own threshold.
     """
     weights, calibration = model.weights, model.calibration
-    if by_class is not None and weights.rule.margin is not None:
+    if weights.rule.margin is not None and (by_class is not None or weights.rule.multilabel):
         return model
     if by_class is None and calibration is None:
         return model
@@ -147,13 +148,17 @@ def train(
     if plan.n_shards > 1:
         return train_on_threads(plan, blueprint, examples, classes, validate, plan.n_shards)
     weights, n_rows = blueprint.start(), examples.n_used
-    model, best, schedule = Model(weights, classes), -1.0, Schedule(plan, blueprint.rule, n_rows)
+    model, best, schedule = (
+        Model(weights, classes),
+        -1.0,
+        Schedule(plan, n_rows, blueprint.n_features),
+    )
     weights.counters = weights.counters._replace(fit_rows=n_rows)
     draw = shuffler(examples, len(classes), plan.seed) if plan.shuffle else None
     with Progress(plan.max_iter or 0, plan.verbose) as progress:
         while not schedule.done:
-            if schedule.rate != weights.rule.rate:
-                weights.rule = weights.rule._replace(rate=schedule.rate)
+            if (rule := schedule.next_rule(weights.rule)) is not weights.rule:
+                weights.rule = rule
             errors = weights.errors
             updates = one_pass(weights, examples, draw() if draw else None)
             model.mistakes.append(updates)

@@ -100,12 +100,14 @@ def train_mixed(
 ) -> Model:
     """Run the epochs. With `validate`, keep the first one that scores best."""
     rule, n_rounds = _shard_rule(blueprint.rule, shards.n_shards), isqrt(shards.n_shards)
-    schedule, best = Schedule(plan, blueprint.rule, shards.n_rows), None
+    schedule, best = Schedule(plan, shards.n_rows, blueprint.n_features), None
     mistakes, scores = list[int](), list[float]()
     with Progress(plan.max_iter or 0, plan.verbose) as progress:
         while not schedule.done:
-            rule = rule._replace(rate=schedule.rate)
-            updates, errors = np.mean([shards.mix(rule) for _ in range(n_rounds)], axis=0).tolist()
+            first = schedule.next_rule(rule)
+            rule = first._replace(restart=False)
+            rounds = [shards.mix(rule if at else first) for at in range(n_rounds)]
+            updates, errors = np.mean(rounds, axis=0).tolist()
             mistakes.append(int(np.ceil(updates)))
             schedule.report(mistakes[-1], errors)
             progress.advance(schedule.expected, updates=mistakes[-1])
@@ -206,7 +208,11 @@ def _whole(blueprint: "Blueprint", shards: Shards, rate: float) -> Weights:
     """The mean as weights that have seen every row, and can learn on under their own rule."""
     mixed, weights = shards.result(), blueprint.start()
     counters = Counters(*(shards.n_shards * mixed.counters).tolist())
-    _load(weights, mixed.arrays, counters._replace(unit=blueprint.unit, fit_rows=shards.n_rows))
+    _load(
+        weights,
+        mixed.arrays,
+        counters._replace(unit=blueprint.unit, slope=1.0, fit_rows=shards.n_rows),
+    )
     weights.rule = weights.rule._replace(rate=rate)
     if weights.rule.margin is not None:
         multiply(weights, shards.n_shards)

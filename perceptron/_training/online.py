@@ -26,11 +26,11 @@ from perceptron._model.state import copied, multiply, new_weights
 from perceptron._model.weights import Weights
 from perceptron._training.epochs import Examples, one_pass, shuffler, used_rows
 from perceptron._training.plan import Plan
-from perceptron._training.schedule import RECENT
 from perceptron._training.stream import Stream
 
+RECENT = 0.25  # the share of the stream so far that the average remembers
 FIT_COUNT = 256  # what `fit` found of a column counts as so many of a stream's measurements
-FIRST_SHARE = 0.3  # at first, the average lags far behind
+FIRST_SHARE = 0.3  # at first the average lags behind, and corrections are to take at once
 
 
 def start(plan: Plan, n_features: int, dtype: DTypeLike, *, events: bool = False) -> Model:
@@ -61,8 +61,9 @@ def resume(model: Model, plan: Plan) -> Model:
         scale = counters.norms / max(counters.rows, 1) or 1.0
         multiply(weights, 1 / scale if rule.margin is None else scale)
         weights.set_shift(0)
-    if not rule.follows_drift and counters.share:
-        weights.counters = weights.counters._replace(share=0.0)
+    if not rule.follows_drift:
+        weights["offset"][:] = 0
+        weights.counters = weights.counters._replace(share=0.0, slope=1.0)
     weights.rule = rule
     return model if weights is model.weights else replace(model, weights=weights)
 
@@ -105,6 +106,7 @@ def _after_fit(fitted: Weights, rule: Rule) -> Weights:
         norms=fitted.rule.scale * n_rows or counters.norms * per_pass,
         sample_weights=counters.sample_weights * per_pass,
         fit_rows=0.0,
+        share=FIRST_SHARE * rule.follows_drift,
     )
     if not (fitted.rule.window or fitted.rule.recent):
         weights.count_past_as(n_rows)

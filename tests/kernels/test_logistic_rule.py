@@ -59,7 +59,7 @@ def test_the_defaults_find_the_probabilities_of_logistic_regression(n_classes):
     y = (X @ rng.normal(size=(6, n_classes)) / 2 + rng.gumbel(size=(len(X), n_classes))).argmax(1)
     model = Perceptron().fit(X, y)
     chances = model.predict_proba(X)
-    assert np.abs(chances - LogisticRegression().fit(X, y).predict_proba(X)).mean() < 0.012
+    assert np.abs(chances - LogisticRegression().fit(X, y).predict_proba(X)).mean() < 0.01
     assert model.n_iter_ <= 4
     np.testing.assert_array_equal(model.predict(X), chances.argmax(axis=1))
     np.testing.assert_allclose(model.predict_log_proba(X), np.log(chances), atol=1e-12)

@@ -135,8 +135,8 @@ def test_class_weights_move_predict_and_leave_the_probabilities_true(call):
     plain, weighted = (getattr(Perceptron(class_weight=w), call)(X, y) for w in (None, {True: 150}))
     np.testing.assert_allclose(weighted.predict_proba(X), plain.predict_proba(X), atol=1e-9)
     np.testing.assert_allclose(weighted.predict_proba_one(X[0]), plain.predict_proba(X)[0])
-    assert weighted.predict_proba(X)[:, 1].mean() == pytest.approx(y.mean(), rel=0.3)
-    assert weighted.predict(X)[y].mean() > 0.5 > plain.predict(X)[y].mean()
+    assert weighted.predict_proba(X)[:, 1].mean() == pytest.approx(y.mean(), rel=0.15)
+    assert weighted.predict(X)[y].mean() > 0.4 > 0.1 > plain.predict(X)[y].mean()
 
 
 @pytest.mark.parametrize("margin", [None, 2])
@@ -182,7 +182,7 @@ def test_bagging_works_where_a_sample_lacks_a_class(margin):
 
 def test_explain_adds_up_and_predict_top_ranks():
     X, y = rare_churn(np.random.default_rng(0), 3000)
-    model = Perceptron().fit(X, y + (X[:, 2] > 3))
+    model = Perceptron().fit(X, y + 1 * (X[:, 2] > 3))
     scores, typical = model.decision_function(X[:2]), []
     for x, score in zip(X[:2], scores, strict=True):
         typical.append(score[1] - sum(move for _, move in model.explain(x, label=1)))

@@ -14,7 +14,7 @@ from perceptron._features.table.encoder import Coded
 from perceptron._features.table.frames import PIECE
 from perceptron._features.table.layout import Layout
 from perceptron._features.table.search import Search, with_crosses
-from perceptron._features.text.fit import _with_class_ratios as with_class_ratios
+from perceptron._features.text.fit import with_class_ratios as with_class_ratios
 from perceptron._model.head import Calibration, Head
 from perceptron._model.model import Model
 from perceptron._model.rule import Rule

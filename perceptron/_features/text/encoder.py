@@ -1,5 +1,6 @@
 """Chooses which n-grams become columns, and how much each counts."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -104,10 +105,12 @@ def learn(
     n_jobs: int | None,
     *,
     every_word: bool = False,
+    worth: Callable[[Counts, int], NDArray[Any]] | None = None,
 ) -> tuple[TextEncoder, Counts]:
     """Find the features, scaled by inverse document frequency, and count them in the texts.
 
-    With `every_word`, single words are exempt from `min_df`.
+    With `every_word`, single words are exempt from `min_df`. `max_features` keeps the columns in
+    the most texts, or those of the highest `worth`.
     """
     words, chars = check_sizes(word_ngrams, _resolve_auto(word_ngrams, char_ngrams, texts))
     min_df = check_count("min_df", min_df)
@@ -121,7 +124,8 @@ def learn(
     if not len(kept):
         raise ValueError(f"no n-gram occurs in {min_df} texts: lower min_df")
     if max_features is not None and len(kept) > max_features:
-        kept = np.sort(kept[np.argsort(-df[kept], kind="stable")[:max_features]])
+        rank = df if worth is None else worth(counts, len(df))
+        kept = np.sort(kept[np.argsort(-rank[kept], kind="stable")[:max_features]])
     if len(kept) < len(vocabulary):
         everything, vocabulary, new = vocabulary, Vocabulary(), np.full(len(df), -1, np.int32)
         new[kept] = vocabulary.absorb(everything, kept)

@@ -1,11 +1,13 @@
 """Trains a text model: learns the encoder, and then the weights over its rows."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from perceptron._data.label_sets import LabelSets, from_lists, has_lists
+from perceptron._data.label_sets import NOT_A_MATRIX, LabelSets, from_lists, has_lists, is_indicator
 from perceptron._data.labels import as_weights, encode, encode_among
 from perceptron._data.rows import Rows
 from perceptron._data.texts import as_texts
@@ -34,6 +36,8 @@ def fit_texts(
     plan, weights = make_plan(settings, np.float32), as_weights(sample_weight, len(texts))
     labels = list(labels) if isinstance(labels, Iterator) else labels
     several = has_lists(labels)
+    if not several and is_indicator(labels):
+        raise ValueError(NOT_A_MATRIX)
     codes: Any
     classes, codes = from_lists(labels, len(texts)) if several else encode(labels, len(texts))
     check_classes(classes, weights)
@@ -44,12 +48,12 @@ def fit_texts(
         # The extra five find more of a rare class, and are cheap with two.
         usual = 5 if several else 15 if len(classes) == 2 else 10
         plan = plan._replace(max_iter=max(usual, min(100, 4000 // len(texts))))
-    unsupervised, counts = _learn_encoder(settings, texts, len(classes))
-    encoder = _with_class_ratios(unsupervised, counts, codes, np.empty(0, np.int64))
+    unsupervised, counts = _learn_encoder(settings, texts, codes, len(classes))
+    encoder = with_class_ratios(unsupervised, counts, codes, np.empty(0, np.int64))
     width = len(encoder.scale)
 
     def rows_without(held: Order) -> Rows:
-        scale = _with_class_ratios(unsupervised, counts, codes, held).scale
+        scale = with_class_ratios(unsupervised, counts, codes, held).scale
         return counts.weighed(scale, overwrite=False).as_rows(width)
 
     def validation_rows(others: Any) -> Rows:
@@ -67,31 +71,44 @@ def fit_texts(
 
 
 def _learn_encoder(
-    settings: Mapping[str, Any], texts: tuple[str, ...], n_classes: int
+    settings: Mapping[str, Any], texts: tuple[str, ...], codes: Any, n_classes: int
 ) -> tuple[TextEncoder, Counts]:
     min_df, max_features = settings["min_df"], settings["max_features"]
-    return learn(
+    limit = max(MAX_WEIGHTS // n_classes, 1) if max_features is None else max_features
+    encoder, counts = learn(
         texts,
         settings["word_ngrams"],
         settings["char_ngrams"],
         (1 if len(texts) < FEW_TEXTS else 2) if min_df is None else min_df,
-        max(MAX_WEIGHTS // n_classes, 1) if max_features is None else max_features,
+        limit,
         settings["n_jobs"],
         every_word=min_df is None,
+        worth=None if max_features is not None else partial(_worth, codes),
     )
+    if max_features is None and len(encoder.scale) == limit < n_classes:
+        raise ValueError(
+            f"{n_classes:,} classes leave room for only {limit:,} features within the limit of "
+            f"{MAX_WEIGHTS:,} weights: set max_features to what memory allows, at 12 bytes a weight"
+        )
+    return encoder, counts
 
 
-def _with_class_ratios(
-    encoder: TextEncoder, counts: Counts, codes: Any, held: Order
-) -> TextEncoder:
-    """Scale each column by the root of its naive Bayes log-ratio, learned without `held`."""
+def _worth(codes: Any, counts: Counts, n_columns: int) -> NDArray[np.float32]:
+    """With many classes, the commonest n-grams say least, so a limit keeps the most telling."""
+    return _ratios(counts, codes, np.empty(0, np.int64), n_columns)
+
+
+def _ratios(counts: Counts, codes: Any, held: Order, n_columns: int) -> NDArray[np.float32]:
     rows = np.arange(len(counts.starts) - 1, dtype=np.int64)
     if isinstance(codes, LabelSets):
         rows, codes = codes.rows(), codes.codes
     kept = np.flatnonzero(~np.isin(rows, held))
     kept = kept[np.argsort(codes[kept], kind="stable")]
-    ratios = class_ratios(
-        counts.columns, counts.starts, rows[kept], codes[kept], len(encoder.scale)
-    )
+    return class_ratios(counts.columns, counts.starts, rows[kept], codes[kept], n_columns)
+
+
+def with_class_ratios(encoder: TextEncoder, counts: Counts, codes: Any, held: Order) -> TextEncoder:
+    """Scale each column by the root of its naive Bayes log-ratio, learned without `held`."""
+    ratios = _ratios(counts, codes, held, len(encoder.scale))
     strength = np.sqrt(np.log(ratios, dtype=np.float64) + FLOOR)
     return encoder._replace(scale=(encoder.scale * strength).astype(np.float32))

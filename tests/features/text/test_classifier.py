@@ -113,15 +113,18 @@ def test_a_text_of_weight_zero_is_as_if_absent(six):
     np.testing.assert_array_equal(model.decision_function(texts), six.decision_function(texts))
 
 
-def test_thousands_of_small_classes_are_learned():
-    rng = np.random.default_rng(0)
-    labels = np.arange(1500).repeat(5)
+def test_many_small_classes_are_learned_or_refused_by_the_limit(monkeypatch):
+    rng, labels = np.random.default_rng(0), np.arange(300).repeat(5)
     texts = np.array(
         [f"about item{label} w{rng.integers(99)} w{rng.integers(99)}" for label in labels]
     )
     train = np.arange(len(labels)) % 5 > 0
-    model = TextClassifier(max_features=2000, max_iter=3).fit(texts[train], labels[train])
+    monkeypatch.setattr(fit, "MAX_WEIGHTS", 300 * 550)
+    model = TextClassifier().fit(texts[train], labels[train])
     assert model.score(texts[~train], labels[~train]) > 0.9
+    monkeypatch.setattr(fit, "MAX_WEIGHTS", 300 * 200)
+    with pytest.raises(ValueError, match="300 classes.*max_features"):
+        TextClassifier().fit(texts[train], labels[train])
 
 
 def test_threads_change_no_bit(corpus):
