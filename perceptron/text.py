@@ -292,7 +292,10 @@ class TextVectorizer(Saveable):
 def _matrix(rows: Counts, encoder: TextEncoder) -> csr_array[np.float32]:
     from scipy.sparse import csr_array
 
-    return csr_array(tuple(rows), shape=(len(rows.starts) - 1, len(encoder.scale)))
+    # liblinear and libsvm take only 32-bit indices, and an array does not narrow its own.
+    starts = rows.starts.astype(np.int32 if rows.starts[-1] < 2**31 else np.int64)
+    shape = len(starts) - 1, len(encoder.scale)
+    return csr_array((rows.values, rows.columns, starts), shape=shape)
 
 
 def _named(model: TextModel, columns: Any, values: NDArray[Any]) -> list[tuple[str, float]]:

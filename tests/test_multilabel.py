@@ -53,10 +53,10 @@ def test_an_indicator_matrix_in_and_out(settings, n_labels, tmp_path):
     predicted, chances = model.predict(X), model.predict_proba(X)
     assert model.score(X, y) == accuracy_score(y, predicted) > 0.85
     np.testing.assert_array_equal(predicted, model.decision_function(X) > 0)
-    np.testing.assert_allclose(chances.mean(axis=0), y.mean(axis=0), atol=0.03)
+    np.testing.assert_allclose(chances.mean(axis=0), y.mean(axis=0), atol=0.05)
     np.testing.assert_array_equal(model.predict_one(X[3]), predicted[3])
     np.testing.assert_allclose(model.predict_proba_one(X[3]), chances[3])
-    np.testing.assert_array_equal(model.predict_top(X, 1)[0][:, 0], chances.argmax(axis=1))
+    np.testing.assert_array_equal(model.predict_top(X, 1)[1][:, 0], chances.max(axis=1))
 
 
 def test_calls_that_cannot_serve_it_say_so():

@@ -16,6 +16,10 @@ cdef void track_trust(
     cdef double error, mixed, total = 1, by_share = 0, by_slope = 0, size = 1
     cdef double share = state.counters.share, slope = state.counters.slope
     cdef double weight = min(row.weight, 10.0) * row.damping
+    # Where errors are rare, as a rare class's are, each has more to say of the offset.
+    cdef double offset_rate = CALIBRATION_RATE * sqrt(
+        state.counters.rows / (state.counters.errors + 1)
+    ) / 2
     for c in range(k):
         gaps[c] = <real> state.bias_u[c]
     x, columns = <const value*> row.x, <const index*> row.columns
@@ -33,7 +37,7 @@ cdef void track_trust(
         by_share += error * gaps[c]
         by_slope += error * mixed
         size = max(size, fabs(mixed))
-        state.offset[c] -= CALIBRATION_RATE * error
+        state.offset[c] -= offset_rate * error
     by_share = within(by_share, -10, 10)  # so that an outlier is soon forgotten
     state.counters.share_variance += 0.01 * (by_share * by_share - state.counters.share_variance)
     by_share /= sqrt(state.counters.share_variance + 1e-12)

@@ -106,7 +106,8 @@ def train_mixed(
         while not schedule.done:
             first = schedule.next_rule(rule)
             rule = first._replace(restart=False)
-            rounds = [shards.mix(rule if at else first) for at in range(n_rounds)]
+            # The mean of many shards is steady already, and their average would only lag.
+            rounds = [shards.mix(first if n_rounds == 1 else rule) for _ in range(n_rounds)]
             updates, errors = np.mean(rounds, axis=0).tolist()
             mistakes.append(int(np.ceil(updates)))
             schedule.report(mistakes[-1], errors)

@@ -105,6 +105,7 @@ def _after_fit(fitted: Weights, rule: Rule) -> Weights:
         rows=n_rows,
         norms=fitted.rule.scale * n_rows or counters.norms * per_pass,
         sample_weights=counters.sample_weights * per_pass,
+        errors=counters.errors * per_pass,
         fit_rows=0.0,
         share=FIRST_SHARE * rule.follows_drift,
     )

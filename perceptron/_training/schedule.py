@@ -7,8 +7,8 @@ from perceptron._training.plan import Plan
 RECENT = 0.4  # the share of the rows so far that the logistic rule's average remembers
 TOLERANCE = 0.03  # training has stalled when the error falls by less than this share
 COOLING = 0.2  # of the rate, for the last epochs
-SPAN = 300  # updates, over which the error is summed: fewer would be noise
-BUDGET = 10_000  # updates, within which small data may have more epochs than...
+SPAN = 100  # errors, over which epochs are compared: fewer would be noise
+BUDGET = 2000  # errors, within which small or clean data may have more epochs than...
 USUAL_EPOCHS = 6
 MAX_EPOCHS = 1000
 
@@ -39,9 +39,9 @@ class Schedule:
         else:
             limit = max(10, -(-50_000 // n_rows))
         self.limit = plan.max_iter or min(limit, MAX_EPOCHS)
-        self.done, self.n_epochs, self.n_updates = False, 0, 0
+        self.done, self.n_epochs, self.errors = False, 0, 0.0
         self.cool_from = self.limit - 1 if self.logistic and self.limit > 1 else self.limit
-        self.span = (0, 0, 0.0)  # its epochs, updates and errors so far
+        self.span = (0, 0.0)  # its epochs and errors so far
         self.last_error = float("inf")  # of an epoch of the span before
 
     @property
@@ -59,17 +59,17 @@ class Schedule:
     def report(self, updates: int, errors: float) -> None:
         """One more epoch is done."""
         self.n_epochs += 1
-        self.n_updates += updates
+        self.errors += errors
         if self.logistic and self.n_epochs < self.cool_from:
-            self._watch(self.span[0] + 1, self.span[1] + updates, self.span[2] + errors)
+            self._watch(self.span[0] + 1, self.span[1] + errors)
         self.done = self.n_epochs >= self.limit or not (updates or self.logistic)
 
-    def _watch(self, epochs: int, updates: int, errors: float) -> None:
-        self.span, stalled = (epochs, updates, errors), False
-        if updates >= SPAN or epochs >= max(self.n_epochs // 2, 20):
+    def _watch(self, epochs: int, errors: float) -> None:
+        self.span, stalled = (epochs, errors), False
+        if errors >= SPAN or epochs >= max(self.n_epochs // 2, 20):
             stalled = errors / epochs > (1 - TOLERANCE) * self.last_error
-            self.span, self.last_error = (0, 0, 0.0), errors / epochs
-        spent = self.n_updates >= BUDGET and self.n_epochs + 1 >= USUAL_EPOCHS and not self.fixed
+            self.span, self.last_error = (0, 0.0), errors / epochs
+        spent = self.errors >= BUDGET and self.n_epochs + 1 >= USUAL_EPOCHS and not self.fixed
         if stalled or spent:
             self.cool_from = self.n_epochs
             if not self.fixed:

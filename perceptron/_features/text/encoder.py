@@ -110,7 +110,7 @@ def learn(
     """Find the features, scaled by inverse document frequency, and count them in the texts.
 
     With `every_word`, single words are exempt from `min_df`. `max_features` keeps the columns in
-    the most texts, or those of the highest `worth`.
+    the most texts, each counted by its `worth` if that is given, and then tenfold for a word.
     """
     words, chars = check_sizes(word_ngrams, _resolve_auto(word_ngrams, char_ngrams, texts))
     min_df = check_count("min_df", min_df)
@@ -124,7 +124,7 @@ def learn(
     if not len(kept):
         raise ValueError(f"no n-gram occurs in {min_df} texts: lower min_df")
     if max_features is not None and len(kept) > max_features:
-        rank = df if worth is None else worth(counts, len(df))
+        rank = df if worth is None else df * worth(counts, len(df)) / (1 + 9 * (kinds != WORD))
         kept = np.sort(kept[np.argsort(-rank[kept], kind="stable")[:max_features]])
     if len(kept) < len(vocabulary):
         everything, vocabulary, new = vocabulary, Vocabulary(), np.full(len(df), -1, np.int32)

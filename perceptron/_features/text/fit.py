@@ -85,7 +85,7 @@ def _learn_encoder(
         every_word=min_df is None,
         worth=None if max_features is not None else partial(_worth, codes),
     )
-    if max_features is None and len(encoder.scale) == limit < n_classes:
+    if max_features is None and len(encoder.scale) == limit < 2 * n_classes:
         raise ValueError(
             f"{n_classes:,} classes leave room for only {limit:,} features within the limit of "
             f"{MAX_WEIGHTS:,} weights: set max_features to what memory allows, at 12 bytes a weight"
@@ -95,7 +95,7 @@ def _learn_encoder(
 
 def _worth(codes: Any, counts: Counts, n_columns: int) -> NDArray[np.float32]:
     """With many classes, the commonest n-grams say least, so a limit keeps the most telling."""
-    return _ratios(counts, codes, np.empty(0, np.int64), n_columns)
+    return np.log(_ratios(counts, codes, np.empty(0, np.int64), n_columns))
 
 
 def _ratios(counts: Counts, codes: Any, held: Order, n_columns: int) -> NDArray[np.float32]:
