@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from perceptron._data.labels import label_list
 from perceptron._model.explanation import speaking_for, strongest
 
 MAX_LISTED = 20  # labels or columns
@@ -46,7 +47,7 @@ def as_html(model: Any) -> str | None:
 
 
 def _facts(model: Any) -> dict[str, str]:
-    facts = {"labels": _listed(model.classes_.tolist())}
+    facts = {"labels": _listed(label_list(model.classes_))}
     if getattr(model, "scheme_", None):
         facts["scheme"] = _escaped(model.scheme_)
     if hasattr(model, "coef_"):
@@ -66,12 +67,14 @@ def _facts(model: Any) -> dict[str, str]:
 def _rankings(model: Any) -> dict[str, Ranking]:
     if hasattr(model, "importances_"):
         return {"most important": list(model.importances_.items())[:TOP]}
-    labels = model.classes_[:MAX_TABLES].tolist()
+    shown = model.classes_[:MAX_TABLES]
+    titles = [f"strongest for {label}" for label in label_list(shown)]
+    labels = dict(zip(titles, shown.tolist(), strict=True))
     if hasattr(model, "top_features"):
-        return {f"strongest for {label}": model.top_features(label, TOP) for label in labels}
+        return {title: model.top_features(label, TOP) for title, label in labels.items()}
     if not hasattr(model, "coef_"):
         return {}
-    found = {f"strongest for {label}": strongest_columns(model, label, TOP) for label in labels}
+    found = {title: strongest_columns(model, label, TOP) for title, label in labels.items()}
     names = getattr(model, "feature_names_", getattr(model, "feature_names_in_", None))
     return {
         title: [(f"x{column}" if names is None else names[column], size) for column, size in rows]

@@ -1,5 +1,6 @@
 """What models show at the prompt and in a notebook."""
 
+import pydoc
 from html.parser import HTMLParser
 
 import numpy as np
@@ -103,6 +104,11 @@ def test_a_model_of_one_class_or_of_several_labels_a_row_is_shown():
     assert "strongest for 1x1" in Page(Perceptron().fit(rows, rows)).text
 
 
+def test_times_as_labels_are_shown_as_times():
+    model = Perceptron().fit([[0], [1]], np.array(["2020", "2021"], "M8[ns]"))
+    assert "strongest for 2021-01-01" in Page(model).text
+
+
 def test_a_large_model_has_a_small_display():
     labels = [f"{number:03}" + "x" * 1000 for number in range(300)]
     model = Perceptron(max_iter=1).fit(np.eye(300), labels)
@@ -112,3 +118,9 @@ def test_a_large_model_has_a_small_display():
 
 def test_repr_names_only_the_changed_settings():
     assert repr(Perceptron(margin=2, shuffle=True)) == "Perceptron(margin=2)"
+
+
+@pytest.mark.parametrize("name", perceptron.__all__)
+def test_help_spells_out_no_long_types(name):
+    lines = pydoc.render_doc(getattr(perceptron, name), renderer=pydoc.plaintext).splitlines()
+    assert not [line for line in lines if len(line) > 450 or "_SupportsArray" in line]
