@@ -63,7 +63,6 @@ def outcome(open_reader, data: bytes, request: Request):
 
 def check(data: bytes) -> None:
     edges.without_returns(data)
-    edges.beyond_ascii(data)
     for escape in (0, ord("\\")):
         assert 0 <= edges.whole_rows(data, ord(","), ord('"'), escape)[0] <= len(data)
     if len(data) < 2:

@@ -269,3 +269,10 @@ def test_a_damaged_model_is_refused_or_works(model, data):
         copy._unpack(state, arrays)
     if copy.__sklearn_is_fitted__():
         assert list(map(len, copy.predict(TEST[0]))) == list(map(len, TEST[0]))
+
+
+def test_a_stray_tag_among_entities_is_refused():
+    tags = [["B-PER", "I-PER", "O"], ["O", "0", "O"]]
+    with pytest.raises(ValueError, match="sentence 1, token 1: the tag '0' stands among"):
+        Tagger().fit([["a", "b", "c"]] * 2, tags)
+    assert Tagger().fit([["a", "b"]], [["B-PER", "NOUN"]]).scheme_ is None

@@ -94,13 +94,21 @@ class Loaded:
             )
         if self.takes != "table":
             return trained
+        from perceptron._features.table.fields import Names
+
         types = self.model.column_types_
         places = dict(zip(types, self.layout.features, strict=True))
         # Columns that were left out must be there only if the others go by position.
         needed = [name for name in types if types[name] in KINDS or not self.columns]
         kinds = {name: KINDS.get(types[name], "string") for name in needed}
         layout = replace(self.layout, features=[places[name] for name in kinds])
-        return trained._replace(layout=layout, kinds=kinds)
+        categories = {
+            column.name: field.known
+            for column in self.model._fitted().used
+            for field in column.fields
+            if isinstance(field, Names)
+        }
+        return trained._replace(layout=layout, kinds=kinds, categories=categories)
 
     @cached_property
     def _file_names(self) -> list[str]:

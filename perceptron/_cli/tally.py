@@ -1,6 +1,7 @@
 """Compares a model's answers with the true labels, a batch at a time."""
 
 from collections import defaultdict
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -121,8 +122,8 @@ class Tally:
         self._note(true=true, predicted=predicted, correct=correct, right=true[correct])
         self.sentences[0].extend(wanted)
         self.sentences[1].extend(found)
-        rows, starts = labels.rows(), np.cumsum(labels.sizes()) - labels.sizes()
-        for at in np.flatnonzero(~correct)[: self.n_mistakes - len(self.mistakes)]:
-            row, place = rows[at], at - starts[rows[at]]
-            pair = [wanted[row][place]], [str(found[row][place])]
-            self.mistakes.append(Mistake(None, lines()[row] + place, *pair, X[row][place]))
+        if len(wrong := np.flatnonzero(~correct)[: self.n_mistakes - len(self.mistakes)]):
+            names, numbers, tokens = self.names, lines(), list(chain.from_iterable(X))
+            for at in wrong:
+                pair = [names[true[at]]], [names[predicted[at]]]
+                self.mistakes.append(Mistake(None, numbers[at], *pair, tokens[at]))

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from perceptron._io import spelling
 from perceptron._io.edges import is_trimmed
 from perceptron._io.options import NUMBER_GAPS, Dialect, Kind
-from perceptron._io.spelling import BOOLEANS, parse_number
+from perceptron._io.spelling import BOOLEANS, Spellings, parse_number
 
 TYPES = {
     "number": pa.float64(),
@@ -53,16 +53,23 @@ def as_strings(cells: Any) -> Any:
     return cells if is_clean else pc.utf8_trim_whitespace(cells)
 
 
-def without_gaps(strings: Any, gaps: Collection[str]) -> Any:
-    is_gap = pc.is_in(strings, pa.array(list(gaps), pa.string()))
-    return pc.if_else(is_gap, None, strings) if is_gap.true_count else strings
+def without_gaps(cells: Any, gaps: Collection[str] | Collection[float]) -> Any:
+    is_gap = pc.is_in(cells, pa.array(list(gaps), cells.type))
+    return pc.if_else(is_gap, None, cells) if is_gap.true_count else cells
+
+
+def respelled(strings: Any, known: Spellings) -> Any:
+    """Spell categories as a model does."""
+    encoded = strings.dictionary_encode()
+    names = pa.array(map(known.find, encoded.dictionary.to_pylist()), pa.string())
+    return names.take(encoded.indices)
 
 
 def convert(cells: Any, kind: Kind, dialect: Dialect, gaps: Collection[str]) -> Any:
     """Return a column in the type of `kind`, with nulls for its gaps. May raise BadCell."""
     if kind != "string" and kind_of_type(cells.type) == kind:
         if pa.types.is_duration(cells.type):
-            cells = cells.cast(pa.duration("s"), safe=False).cast(pa.int64())
+            return pc.divide(cells, pa.scalar(1, pa.duration("s")))
         return cells if cells.type == TYPES[kind] else cells.cast(TYPES[kind], safe=False)
     if kind == "string":
         return without_gaps(as_strings(cells), gaps)

@@ -56,6 +56,8 @@ class Delimited(Table):
         super().__init__(source, request, columns, dialect)
         # Arrow converts a column itself if the sample shows that it can.
         self.types = {column: self._type_of(column) for column in self.kinds}
+        knows_gap_words = any(words != self.gaps for words in self.gap_words.values())
+        self.reads_gap_words = self.takes == "text" or bool(self.roles.kept) or knows_gap_words
 
     def _read_top(self, dialect: Dialect, request: Request) -> list[Record]:
         """Move past any title and header, and return a sample of the rows."""
@@ -95,7 +97,9 @@ class Delimited(Table):
             "number": lambda: spelling.are_plain_numbers(values, self.dialect.decimal or "."),
             "date": lambda: all(map(spelling.PLAIN_DATE.fullmatch, values)),
         }
-        return TYPES[kind if kind in is_plain and is_plain[kind]() else "string"]
+        if kind not in is_plain or not is_plain[kind]():
+            return TYPES["string"]
+        return pa.int64() if kind == "number" and self.decimal_in_doubt else TYPES[kind]
 
     def describe(self) -> list[str]:
         quote, decimal = self.dialect.quote, self.dialect.decimal
@@ -176,7 +180,7 @@ class Delimited(Table):
 
         is_narrow = len(self.columns) == 1
         # With types, Arrow takes NA for a gap in every column, also in a label or a text.
-        attempts = [False] if self.takes == "text" or self.roles.kept else [True, False]
+        attempts = [False] if self.reads_gap_words else [True, False]
         for typed in attempts if block.regular else ():
             with suppress(pa.ArrowInvalid, BadRow):
                 batch = self._batch(self._parse_with_arrow(block, typed), lines, typed)

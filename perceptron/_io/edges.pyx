@@ -4,9 +4,6 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memchr, memcpy
 
-cdef enum:
-    STRETCH = 64
-
 
 cdef inline const char* find(const char* p, const char* end, char wanted) noexcept nogil:
     """Return the first `wanted` from `p` on, or `end`."""
@@ -52,25 +49,6 @@ def without_returns(bytes block not None):
                 out[size] = c' '
                 size += 1
     return result[:size]
-
-
-def beyond_ascii(bytes block not None):
-    """Leave out most of the ASCII. The rest is valid UTF-8 if, and only if, the block is."""
-    cdef bytes result = PyBytes_FromStringAndSize(NULL, len(block))
-    cdef const char* p = block
-    cdef char* out = result
-    cdef Py_ssize_t size = 0, stretch, start, i, whole = len(block) - len(block) % STRETCH
-    cdef char bits, last_bits = 0
-    with nogil:
-        for stretch in range(whole // STRETCH):
-            start, bits = stretch * STRETCH, 0
-            for i in range(STRETCH):
-                bits |= p[start + i]
-            if (bits | last_bits) & 0x80:  # One stretch of ASCII stays, to part the others.
-                memcpy(out + size, p + start, STRETCH)
-                size += STRETCH
-            last_bits = bits
-    return result[:size] + block[whole:]
 
 
 cdef inline const char* closing_quote(

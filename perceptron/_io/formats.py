@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from perceptron._io.conll import Conll, Sentences, is_conll, is_conllu
+from perceptron._io.conll import Conll, Sample, Sentences, is_conllu
 from perceptron._io.header import LABEL_NAMES, MAX_TITLE_LINES, name_key
 from perceptron._io.lines import PREFIX, TextLines
 from perceptron._io.options import Options, Trained
@@ -112,7 +112,7 @@ def _format(source: Source, request: Request) -> str:
     has_dialect = options.dialect.delimiter or options.dialect.header
     has_columns = has_dialect or options.names
     if model and model.takes == "tokens":
-        is_columns = need_labels or is_conll(all_lines, expected=True)
+        is_columns = need_labels or Sample(all_lines).is_columns(model)
         return "conllu" if is_conllu(all_lines) else "conll" if is_columns else "lines"
     if model and model.takes == "text" and not need_labels and not has_columns:
         return _format_of_texts(source, lines, model)
@@ -125,11 +125,7 @@ def _format(source: Source, request: Request) -> str:
     if not (model or has_dialect or options.text or options.linear):
         if is_conllu(all_lines):
             return "conllu"
-        header = {name_key(name) for name in (*LABEL_NAMES, options.label or "")}
-        has_header = any(
-            name_key(word) in header for word in lines[0].split()[1:] if word.isalpha()
-        )
-        if not has_header and is_conll(all_lines, ".conll" in source.name.lower()[-10:]):
+        if _is_conll(source, all_lines, options):
             return "conll"
 
     if model and model.takes != "numbers":
@@ -143,6 +139,16 @@ def _format(source: Source, request: Request) -> str:
             "whose columns may be numbered otherwise; pass --format to read it anyway"
         )
     return found
+
+
+def _is_conll(source: Source, lines: list[str], options: Options) -> bool:
+    if re.search(r"\.conll\w*(\.(gz|bz2|xz))?$", source.name.lower()):
+        return True
+    if all(map(str.strip, lines)):
+        return False
+    names = {name_key(name) for name in (*LABEL_NAMES, options.label or "")}
+    first = next(filter(str.strip, lines), "").split()
+    return Sample(lines).is_tagged(any(name_key(x) in names for x in first[1:] if x.isalpha()))
 
 
 def _refuse_by_name(source: Source, sample: str, lines: list[str]) -> None:

@@ -27,6 +27,8 @@ ARROW_TYPES = {
 
 
 class JsonLines(Table):
+    has_types = True
+
     def __init__(self, source: Source, request: Request) -> None:
         self.source = source
         rows = list(self._objects(1, source.sample()).values())

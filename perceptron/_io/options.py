@@ -114,3 +114,4 @@ class Trained(NamedTuple):
     kinds: Mapping[str, Kind] = {}  # For a table: its columns, in order.
     multilabel: bool = False
     uses_column_zero: bool = False
+    categories: Mapping[str, Sequence[str]] = {}  # For a table: the strings that a column knows.

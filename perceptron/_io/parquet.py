@@ -20,6 +20,8 @@ FRAME_INDEX = "__index_level_"  # How pandas names the index that it saves.
 
 
 class Parquet(Table):
+    has_types = True
+
     def __init__(self, source: Source, request: Request) -> None:
         self.source, source.unit = source, "row"
         with self._arrow_errors():
@@ -31,8 +33,9 @@ class Parquet(Table):
             if len(set(names)) < len(names):
                 raise source.error("two columns have the same name; rename one")
             sample = next(self.file.iter_batches(SAMPLE_ROWS, columns=names), None)
-            if not sample or not names:
+            if not names or (not sample and request.need_labels):
                 raise source.error("the file has no rows")
+            sample = sample or pa.RecordBatch.from_pylist([], pa.schema(self.fields))
             columns = []
             for index, name in enumerate(names):
                 kind = kind_of_type(sample[name].type)

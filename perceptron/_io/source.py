@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from perceptron._io.compression import unpacked
-from perceptron._io.edges import beyond_ascii, count_lines, without_returns
+from perceptron._io.edges import count_lines, without_returns
 
 MAX_LINE = 1 << 26
 BLOCK = 1 << 17
@@ -98,7 +98,7 @@ class Source:
                 self._end,
             ) from None
 
-    def _wrong_encoding(self, error: UnicodeError | None) -> FileError:
+    def _wrong_encoding(self, error: UnicodeError) -> FileError:
         good = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
         others = [name for name in ("utf-8", *ENCODINGS) if name != self._encoding]
         return self.error(
@@ -135,21 +135,16 @@ class Source:
             block = without_returns(block)
         if b"\xef" in block:  # Files that were joined keep a byte-order mark each.
             block = block.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
-        if self._encoding == "utf-8" and _decoding_error(beyond_ascii(block)):
-            raise self._wrong_encoding(_decoding_error(block))
+        if self._encoding == "utf-8":
+            try:
+                block.decode()
+            except UnicodeError as error:
+                raise self._wrong_encoding(error) from None
         if b"\0" in block and (at := block.find(LOST_SECTOR)) >= 0:
             fault = "a run of NUL bytes stands where rows should be; get a whole copy"
             raise self.error(fault, self._end + block.count(b"\n", 0, at))
         self._end += count_lines(block)
         return block
-
-
-def _decoding_error(data: bytes) -> UnicodeError | None:
-    try:
-        data.decode()
-    except UnicodeError as error:
-        return error
-    return None
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
+from decimal import Decimal
 from itertools import islice
 
 from perceptron._io.options import NUMBER_GAPS, Kind
@@ -24,6 +25,7 @@ NUMBERS = {
     )
     for decimal, group in ((".", ", '’"), (",", ". '’"))
 }
+CODE = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
 INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE | re.ASCII)
 
 PLAIN_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?")
@@ -65,6 +67,30 @@ def guess_kind(values: Mapping[str, int], gaps: Collection[str]) -> Kind | None:
         ):
             return kind
     return "string"
+
+
+class Spellings:
+    """Categories that programs spell in their own ways: 7, 7.0 and 07, or True and TRUE."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names: dict[Decimal | str, str | None] = {}  # None if several have the value.
+        for name in names:
+            if (value := self._value(name)) is not None:
+                self._names[value] = None if value in self._names else name
+
+    def __bool__(self) -> bool:
+        return bool(self._names)
+
+    def find(self, cell: str) -> str:
+        """The one name with the cell's value, or else the cell."""
+        value = self._value(cell)
+        return cell if value is None else self._names.get(value) or cell
+
+    @staticmethod
+    def _value(cell: str) -> Decimal | str | None:
+        if CODE.fullmatch(cell):
+            return Decimal(cell)
+        return cell.lower() if cell.lower() in BOOLEANS else None
 
 
 def are_booleans(cells: Collection[str]) -> bool:

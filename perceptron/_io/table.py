@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from perceptron._data.matrices import as_rows
 from perceptron._io import spelling
-from perceptron._io.cells import TYPES, BadCell, as_strings, convert
+from perceptron._io.cells import TYPES, BadCell, as_strings, convert, respelled, without_gaps
 from perceptron._io.columns import ColumnError, find_column, listed
 from perceptron._io.header import Column
 from perceptron._io.labels import Labels, Lines, spelled_lists
@@ -31,6 +31,8 @@ class BadRow(Exception):
 
 class Table(Reader):
     """A subclass describes its columns from a sample, and hands each block to `_batch`."""
+
+    has_types = False  # Then a gap is null, and a string such as NA is a category.
 
     def __init__(
         self, source: Source, request: Request, columns: list[Column], dialect: Dialect
@@ -53,12 +55,27 @@ class Table(Reader):
             decimal=dialect.decimal or self._find_decimal(dialect.delimiter, saved),
             dates=dialect.dates or self._find_date_order(saved),
         )
+        # The sample had only whole numbers, and a later 1.250 may be one too.
+        self.decimal_in_doubt = dialect.delimiter == ";" and not self.dialect.decimal
         self.names = list(self.model.kinds) if self.model else self.layout.feature_names
         self.kept_names = [column.name or f"column {column.index + 1}" for column in roles.kept]
         declared = {find_column(columns, name) for name in self.options.category}
         self.categories = [n for n, c in zip(self.names, self.kinds, strict=False) if c in declared]
         wanted = [self.label, *roles.features, *roles.overflow, *roles.empty, *roles.kept]
         self.wanted = list(dict.fromkeys(filter(None, wanted)))
+        known = self.model.categories if self.model else {}
+        named = list(zip(self.kinds, self.names, strict=False))
+        self.known = {column: known[name] for column, name in named if name in known}
+        self.spellings = {column: spelling.Spellings(self.known[column]) for column in self.known}
+        self.gap_words = {column: self._gap_words(column) for column in self.kinds}
+        numbers = (spelling.parse_number(word, self.dialect.decimal or "") for word in self.missing)
+        self.gap_numbers = [number for number in numbers if number is not None]
+
+    def _gap_words(self, column: Column) -> frozenset[str]:
+        """A word that the model knows as a category is no gap."""
+        if self.has_types:
+            return frozenset(["", *self.missing])
+        return self.gaps.difference(self.known[column]) if column in self.known else self.gaps
 
     @property
     def layout(self) -> Layout:  # type: ignore[override]
@@ -118,8 +135,7 @@ class Table(Reader):
         for cell in ambiguous:
             if "," in cell or delimiter == ";":
                 column = next(column for column in self.kinds if cell in column.values)
-                fault = f"{shown(cell)} in {column} may have decimals or thousands"
-                raise self.source.error(f"{fault}; pass --decimal with the decimal mark")
+                raise self.source.error(_doubt(column, cell))
         return "." if ambiguous else ""
 
     def _find_date_order(self, saved: Layout) -> str:
@@ -202,14 +218,22 @@ class Table(Reader):
 
     def _converted(self, column: Column, cells: Any, has_nulls: bool = False) -> Any:
         kind = self.kinds[column] or "string"
-        if (
-            has_nulls
-            and cells.type == TYPES[kind]
-            and (kind != "string" or as_strings(cells) is cells)
-        ):
-            return cells
+        is_ready = has_nulls and cells.type == TYPES[kind]
+        if not is_ready or (kind == "string" and as_strings(cells) is not cells):
+            cells = self._parsed(column, cells, kind)
+        if kind == "number" and self.gap_numbers:
+            return without_gaps(cells, self.gap_numbers)
+        known = self.spellings.get(column)
+        return respelled(cells, known) if known else cells
+
+    def _parsed(self, column: Column, cells: Any, kind: Kind) -> Any:
+        if kind == "number" and self.decimal_in_doubt and cells.type == TYPES["string"]:
+            strings = as_strings(cells)
+            mark, ambiguous = spelling.find_decimal(strings.drop_null().unique().to_pylist())
+            if ambiguous and not mark:
+                raise BadRow(pc.index(strings, ambiguous[0]).as_py(), _doubt(column, ambiguous[0]))
         try:
-            return convert(cells, kind, self.dialect, self.gaps)
+            return convert(cells, kind, self.dialect, self.gap_words[column])
         except BadCell as bad:
             row, cell = bad.args
         advice = f"mend it, or pass --missing {shown(cell)} if it marks a gap"
@@ -264,6 +288,11 @@ class Table(Reader):
             row = 1 + sum(map(len, chunks)) + bad.args[0]
             raise self.source.error(f"in row {row} of the data, {bad.args[1]}") from None
         return pa.chunked_array(chunks, TYPES[kind])
+
+
+def _doubt(column: Column, cell: str) -> str:
+    fault = f"{shown(cell)} in {column} may have decimals or thousands"
+    return f"{fault}; pass --decimal with the decimal mark"
 
 
 def _filled(cells: Any) -> list[str]:

@@ -247,3 +247,41 @@ def test_a_table_model_without_names_takes_columns_by_position(cli, numbers, as_
 def test_an_empty_file_has_no_answers(cli, three):
     Path("empty").write_text("")
     assert cli("predict", "model", "empty", "--keep", "a") == ""
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+@pytest.mark.parametrize(
+    "cells",
+    [["None", "NA", "?"], pandas.to_timedelta([100, 400, 700], "ms")],
+    ids=["words", "time"],
+)
+def test_a_file_gets_the_answers_that_its_frame_gets(cli, cells, suffix):
+    frame = pandas.DataFrame({"x": list(cells) * 40})
+    if suffix == "csv" and frame.x.dtype.kind == "m":
+        frame["x"] = frame.x.dt.total_seconds()
+    perceptron.TableClassifier().fit(frame, list("abc") * 40).save("model")
+    getattr(frame, f"to_{suffix}")("rows", index=False)
+    assert cli("predict", "model", "rows").split() == list("abc") * 40
+
+
+@pytest.mark.parametrize(
+    ("trained", "later"),
+    [
+        ("1 2 3", "1.0 2.0 3.0"),
+        ("01 02 3+", "1 2 3+"),
+        ("True False x", "TRUE FALSE x"),
+        ("1.1 1.10 x", "1.1 1.10 x"),
+    ],
+)
+def test_categories_are_found_as_another_program_spells_them(cli, trained, later):
+    rows = [f"{cell},{label}\n" for cell, label in zip(trained.split(), "abc", strict=True)]
+    Path("train.csv").write_text("x,label\n" + "".join(rows) * 40)
+    Path("new.csv").write_text("\n".join(["x", *later.split()]))
+    cli("train", "train.csv", "--category", "x")
+    assert cli("predict", "train.model", "new.csv").split() == list("abc")
+
+
+def test_a_parquet_file_with_no_rows_gets_no_answers(cli, churn):
+    cli("train", "churn.csv", "--label", "churn")
+    churn.X[:0].to_parquet("none.parquet")
+    assert cli("predict", "churn.model", "none.parquet") == ""

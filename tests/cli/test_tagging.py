@@ -63,3 +63,16 @@ def test_a_tagger_is_cross_validated_and_explained(cli, sentences):
     assert "kept: epoch" in cli("train", "news.txt", "--validate", "news.txt", "-o", "other")
     assert cli("explain", "news.model", "Bo likes Oslo", "--top=1").splitlines()[4] == "Oslo: B-LOC"
     assert "kind: Tagger" in cli("info", "news.model")
+
+
+def test_a_tag_that_is_no_entitys_is_refused_with_its_line(cli, sentences):
+    Path("test").write_text(conll([SENTENCES[1], ("it rains", "O 0")]))
+    assert "test, line 6: " in cli("evaluate", "news.model", "test", status=1)
+
+
+def test_a_mistakes_line_counts_the_lines_that_are_no_tokens(cli, sentences):
+    rows = [("1-2", "it's", "_"), ("1", "it", "O"), ("2", "rains", "B-LOC")]
+    lines = (f"{id}\t{token}\t_\t{tag}" + "\t_" * 6 + "\n" for id, token, tag in rows)
+    Path("test").write_text("".join(lines))
+    report = json.loads(cli("evaluate", "news.model", "test", "--json", "--errors=5"))
+    assert [(error["line"], error["text"]) for error in report["errors"]] == [(3, "rains")]

@@ -124,3 +124,18 @@ def test_a_late_comma_is_not_guessed_at(read, small_blocks):
 
 def test_a_models_decimal_comma_holds_between_commas_too(read):
     assert column(read(table(["1,250"]), after=read(table(["0,5", "2"])))) == [1.25]
+
+
+@pytest.mark.parametrize("row", ["{},1,{}\n", '{{"x": {}, "z": 1, "label": {}}}\n'])
+def test_a_number_that_marks_a_gap_does_so_in_any_spelling(read, row):
+    rows = "".join(row.format(x, i % 2) for i, x in enumerate(["-999", "-999.0", "2.5"]))
+    found = read("x,z,label\n" * ("x" not in row) + rows, missing=["-999"])
+    assert [x for x, _ in found.features] == [None, None, 2.5]
+
+
+def test_a_point_that_may_mark_thousands_is_refused_however_late(read, small_blocks):
+    start = "x;z;label\n" + "1;2;a\n3;4;b\n" * 100
+    with pytest.raises(FileError, match=r"line 202: '1\.500' .* may have decimals or thousands"):
+        read(start + "1.500;2;a\n")
+    assert read(start + "1.500;2;a\n", decimal=",").features[-1] == [1500, 2]
+    assert read(start + "1.5;2;a\n").features[-1] == [1.5, 2]

@@ -37,13 +37,3 @@ def test_strings_are_trimmed_only_if_stripping_changes_none(strings):
     offsets = np.cumsum([0, *(len(string.encode()) for string in strings)], dtype=np.int32)
     found = edges.is_trimmed(offsets, np.frombuffer("".join(strings).encode(), np.uint8))
     assert found == all(string == string.strip() for string in strings)
-
-
-@quick
-@given(st.lists(st.sampled_from([b"a" * 63, b"a" * 64, b"a", b"\xc3", b"\xa9", "é".encode()])))
-def test_leaving_out_ascii_neither_mends_nor_breaks_utf8(pieces):
-    block = b"".join(pieces)
-    broken = [
-        data.decode(errors="replace").count("\ufffd") for data in (block, edges.beyond_ascii(block))
-    ]
-    assert broken[0] == broken[1]

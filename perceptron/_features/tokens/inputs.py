@@ -28,7 +28,7 @@ class Tokens(NamedTuple):
 
     def place(self, token: int) -> str:
         """Where a token is, in the user's terms."""
-        return _place(self.starts, token, self.first)
+        return place_of(self.starts, token, self.first)
 
     def parts(self, size: int) -> list["Tokens"]:
         """Runs of whole sentences, of about `size` tokens each."""
@@ -80,11 +80,11 @@ def _checked_tag(tag: Any, starts: Starts, token: int) -> str | int:
     if isinstance(tag, Integral | np.bool_):
         return bool(tag) if isinstance(tag, bool | np.bool_) else int(tag)
     raise ValueError(
-        f"{_place(starts, token)}: the tag is missing, or is not a string or a whole number: "
+        f"{place_of(starts, token)}: the tag is missing, or is not a string or a whole number: "
         f"{tag!r:.40}"
     )
 
 
-def _place(starts: Starts, token: int, first: int = 0) -> str:
+def place_of(starts: Starts, token: int, first: int = 0) -> str:
     sentence = int(np.searchsorted(starts, token, "right")) - 1
     return f"sentence {first + sentence}, token {token - starts[sentence]}"

@@ -1,11 +1,12 @@
 """Users' tags to the states that Viterbi decodes, and back."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from perceptron._data.labels import Codes, numbering
+from perceptron._features.tokens.inputs import place_of
 from perceptron._features.tokens.spans import Entities, SpanReader, Starts, split
 from perceptron._training.viterbi import Decoder
 
@@ -101,13 +102,27 @@ def learn_tags(classes: Sequence[Any], codes: Codes, starts: Starts) -> Tags:
     parts = [part for part in map(split, classes) if part]
     prefixes = {prefix for prefix, _ in parts}
     typed = any(kind for _, kind in parts)
-    if len(parts) < len(classes) or not (typed or ("B" in prefixes and prefixes & {"I", "E"})):
+    if len(parts) < len(classes):
+        begun, continued = ({kind for p, kind in parts if p == prefix and kind} for prefix in "BI")
+        if begun & continued:
+            _refuse_stray(classes, codes, starts)
+        return Tags(classes)
+    if not (typed or ("B" in prefixes and prefixes & {"I", "E"})):
         return Tags(classes)
     reader = SpanReader(classes)
     entities = reader.read(codes, starts)
     scheme = _best_scheme([prefix for prefix, _ in parts], codes, starts, entities)
     long = np.unique(entities.types[entities.ends - entities.starts > 1])
     return SpanTags(classes, scheme, [reader.types[number] for number in long.tolist()])
+
+
+def _refuse_stray(classes: Sequence[Any], codes: Codes, starts: Starts) -> NoReturn:
+    """One slip would make all tags plain, and turn `score` into the far higher token accuracy."""
+    at = int(np.array([split(tag) is None for tag in classes]).take(codes).argmax())
+    raise ValueError(
+        f"{place_of(starts, at)}: the tag {classes[codes[at]]!r:.40} stands among tags of "
+        "entities; change it to O, or give it a prefix such as B-"
+    )
 
 
 def _best_scheme(prefixes: list[str], codes: Codes, starts: Starts, entities: Entities) -> str:
