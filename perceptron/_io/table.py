@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from perceptron._data.matrices import as_rows
-from perceptron._io import spelling
+from perceptron._io import notation, spelling
 from perceptron._io.cells import TYPES, BadCell, as_strings, convert, respelled, without_gaps
 from perceptron._io.columns import ColumnError, find_column, listed
 from perceptron._io.header import Column
@@ -22,7 +22,6 @@ from perceptron._io.source import Source, shown
 from perceptron._io.spool import Spool, spool_table
 
 LATE_SAMPLE = 10_000  # The cells that decide the kind of a column that starts with gaps.
-DATES = "pass --dates day-first or --dates month-first"
 
 
 class BadRow(Exception):
@@ -47,14 +46,13 @@ class Table(Reader):
                 column.kind = column.kind or spelling.guess_kind(column.values, self.gaps)
         try:
             self.roles = roles = find_roles(columns, request)
+            self.takes, self.label = roles.takes, roles.label if self.need_labels else None
+            self.kinds = dict(zip(roles.features, self._feature_kinds(), strict=True))
+            decimal = dialect.decimal or notation.decimal_mark(self.kinds, dialect.delimiter, saved)
         except ColumnError as error:
             raise source.error(str(error)) from None
-        self.takes, self.label = roles.takes, roles.label if self.need_labels else None
-        self.kinds = dict(zip(roles.features, self._feature_kinds(), strict=True))
-        self.dialect = dialect._replace(
-            decimal=dialect.decimal or self._find_decimal(dialect.delimiter, saved),
-            dates=dialect.dates or self._find_date_order(saved),
-        )
+        dates = dialect.dates or self._find_date_order(saved)
+        self.dialect = dialect._replace(decimal=decimal, dates=dates)
         # The sample had only whole numbers, and a later 1.250 may be one too.
         self.decimal_in_doubt = dialect.delimiter == ";" and not self.dialect.decimal
         self.names = list(self.model.kinds) if self.model else self.layout.feature_names
@@ -118,28 +116,8 @@ class Table(Reader):
         is_date = needed == "date" and spelling.guess_kind(column.values, self.gaps) != "string"
         return "date" if is_date else "string"
 
-    def _sample_of(self, kind: Kind) -> Iterable[str]:
-        values = (column.values for column, its in self.kinds.items() if its == kind)
-        return (cell for cells in zip_longest(*values) for cell in cells if cell)
-
-    def _find_decimal(self, delimiter: str | None, saved: Layout) -> str:
-        """Return "" if nothing tells, so that a later 1,250 is refused and not guessed at."""
-        mark, ambiguous = spelling.find_decimal(self._sample_of("number"))
-        is_like_saved = saved.delimiter == delimiter or (
-            saved.decimal in ambiguous[0] if ambiguous else delimiter != ","
-        )
-        if mark or (saved.format == "table" and is_like_saved):
-            return mark or saved.decimal
-        if delimiter == ",":  # Those who write 1,5 seldom part their cells with commas.
-            return "."
-        for cell in ambiguous:
-            if "," in cell or delimiter == ";":
-                column = next(column for column in self.kinds if cell in column.values)
-                raise self.source.error(_doubt(column, cell))
-        return "." if ambiguous else ""
-
     def _find_date_order(self, saved: Layout) -> str:
-        order = spelling.date_order(self._sample_of("date"))
+        order = spelling.date_order(notation.sample_of(self.kinds, "date"))
         if order is None and not saved.dates:
             for column, kind in self.kinds.items():
                 if kind == "date" and self.model:
@@ -150,8 +128,7 @@ class Table(Reader):
 
     def _date_order(self, column: Column, cells: Iterable[str]) -> str:
         if (order := spelling.date_order(cells)) is None:
-            fault = f"the dates in {column} may start with the day or with the month"
-            raise self.source.error(f"{fault}; {DATES}")
+            raise self.source.error(notation.ambiguous_dates(column))
         return order
 
     def describe(self) -> list[str]:
@@ -231,14 +208,17 @@ class Table(Reader):
             strings = as_strings(cells)
             mark, ambiguous = spelling.find_decimal(strings.drop_null().unique().to_pylist())
             if ambiguous and not mark:
-                raise BadRow(pc.index(strings, ambiguous[0]).as_py(), _doubt(column, ambiguous[0]))
+                raise BadRow(
+                    pc.index(strings, ambiguous[0]).as_py(),
+                    notation.ambiguous_number(column, ambiguous[0]),
+                )
         try:
             return convert(cells, kind, self.dialect, self.gap_words[column])
         except BadCell as bad:
             row, cell = bad.args
         advice = f"mend it, or pass --missing {shown(cell)} if it marks a gap"
         if kind == "date" and (date := spelling.OTHER_DATE.fullmatch(cell)) and date["mark"]:
-            advice = f"mend it, or {DATES}"
+            advice = f"mend it, or {notation.DATES}"
         elif kind == "number" and spelling.is_number(cell):
             advice = f"write it like -1234{self.dialect.decimal or '.'}5, or pass --decimal"
         if self.takes == "table" and not self.model:
@@ -288,11 +268,6 @@ class Table(Reader):
             row = 1 + sum(map(len, chunks)) + bad.args[0]
             raise self.source.error(f"in row {row} of the data, {bad.args[1]}") from None
         return pa.chunked_array(chunks, TYPES[kind])
-
-
-def _doubt(column: Column, cell: str) -> str:
-    fault = f"{shown(cell)} in {column} may have decimals or thousands"
-    return f"{fault}; pass --decimal with the decimal mark"
 
 
 def _filled(cells: Any) -> list[str]:

@@ -1,7 +1,7 @@
 """Tokens to rows of features."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -101,7 +101,7 @@ def learn_encoder(tokens: Tokens, threads: int) -> tuple[TokenEncoder, TokenRows
         for (words, numbers), part in zip(numbered, parts, strict=True):
             words.columns(renumbered.take(numbers), fixed[at : at + part.starts[-1]])
             at += part.starts[-1]
-    extra = map(np.concatenate, (indptrs, columns, values)) if columns else ()
+    extra: list[Any] = [np.concatenate(arrays) for arrays in (indptrs, columns, values) if columns]
     return TokenEncoder(tokens.kind, table), TokenRows(tokens.starts, fixed, *extra)
 
 

@@ -54,7 +54,7 @@ class SpanTags(Tags):
         self.classes, self.scheme, self.long_types = tuple(classes), scheme, long_types
         types = SpanReader(classes).types
         _check_size(3 * len(long_types) + 1 + len(types))
-        begin, inside, end, single = SCHEMES[scheme]
+        begin, inside, end, single = list(SCHEMES[scheme])
         spelled = [
             *(_join(prefix, kind) for prefix in (inside, end) for kind in long_types),
             "O",
@@ -80,7 +80,7 @@ class SpanTags(Tags):
         steps = np.zeros(len(codes) + 1, np.int32)  # their running sum is I inside, and else O
         steps[first] += number - self.outside
         steps[end] -= number - self.outside
-        states = steps[:-1].cumsum(dtype=np.int32) + np.int32(self.outside)
+        states: Codes = steps[:-1].cumsum(dtype=np.int32) + np.int32(self.outside)
         states[end - 1] = n_long + number
         begin = len(self._label) - n_long + number
         states[first] = np.where(end - first > 1, begin, self.outside + 1 + types)
