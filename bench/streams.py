@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from perceptron import DictPerceptron
+from perceptron.bench.raw import click_stream
 from perceptron.bench.timing import once
-from perceptron.bench.workloads import click_stream
 
 TABLES = {"adult": "income", "bank": "deposit", "hotel": "booking_status", "amazon": "ACTION"}
 STREAMS = [*TABLES, "electricity", "Phishing", "ImageSegments", "clicks"]

@@ -102,6 +102,9 @@ class CsrPerceptron(Variant):
         )
         return _average(self._weights)
 
+    def __repr__(self) -> str:
+        return f"CsrPerceptron(n_features={self._weights.n_features})"
+
     def _train(self, rows: Rows, labels: Any, epochs: int, seed: int) -> list[int]:
         limit = check_count("epochs", epochs, minimum=0)
         examples = Examples(rows, as_signs(labels, len(rows)), norms=self._weights.measure(rows))
@@ -124,6 +127,8 @@ def fit(
 ) -> tuple[Floats, list[int]]:
     """Train on `(indices, values)` rows. Returns the averaged weights and each epoch's mistakes.
 
+    Examples
+    --------
     >>> weights, mistakes = fit([([0], [1.0]), ([1], [1.0])], [+1, -1], n_features=2)
     >>> weights.tolist(), mistakes
     ([1.0, -0.5], [2, 0])

@@ -293,7 +293,7 @@ def _matrix(rows: Counts, encoder: TextEncoder) -> csr_array[np.float32]:
     from scipy.sparse import csr_array
 
     # liblinear and libsvm take only 32-bit indices, and an array does not narrow its own.
-    starts = rows.starts.astype(np.int32 if rows.starts[-1] < 2**31 else np.int64)
+    starts: Any = rows.starts.astype(np.int32 if rows.starts[-1] < 2**31 else np.int64)
     shape = len(starts) - 1, len(encoder.scale)
     return csr_array((rows.values, rows.columns, starts), shape=shape)
 

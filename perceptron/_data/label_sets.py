@@ -67,7 +67,7 @@ def has_lists(y: Any) -> bool:
     """Whether the first row has a list or a set of labels. A matrix's rows are no such lists."""
     first: Any = y[:1] if isinstance(y, list | tuple) else None
     if isinstance(y, np.ndarray):
-        first: Any = y[:1] if y.ndim == 1 else None
+        first = y[:1] if y.ndim == 1 else None
     elif first is None and (column := as_column(y)) is not None:
         first = column.head(1).to_list()
     return first is not None and any(isinstance(labels, COLLECTIONS) for labels in first)

@@ -20,6 +20,11 @@ from perceptron._features.hashtable cimport HashTable
 cnp.import_array()
 
 
+cdef extern from "Python.h":
+    ctypedef struct PyASCIIObject:
+        Py_hash_t hash
+
+
 cdef struct Entry:  # a feature of the event in hand, whose objects the event keeps alive
     uint64_t key
     double number
@@ -93,6 +98,7 @@ cdef class Names:
                 repeats |= columns[i] == columns[j]
         cdef Rows row = sparse_row(self.columns.array, self.values.array, len(self.names))
         row.ends[1] = row.matrix.n_values = kept
+        row.checked = True
         row.matrix.distinct = not spelled or kept <= 64 and not repeats
         return row
 
@@ -108,7 +114,10 @@ cdef class Names:
 
     cdef int read(self, dict event) except -1:
         """Take in an event of Python's own strings and numbers, or return False for any other."""
+        cdef long long whole
+        cdef int overflow = 0
         self.entries.size = 0
+        self.entries.room(len(event))
         for name, value in event.items():
             if type(name) is not str and type(name) is not int:
                 return False
@@ -117,13 +126,17 @@ cdef class Names:
             elif type(value) is str:
                 self.push(name, value, 1)
             elif type(value) is int or type(value) is bool:
-                self.push(name, None, as_number(name, value))
+                whole = PyLong_AsLongLongAndOverflow(value, &overflow)
+                if overflow:
+                    return False
+                self.push(name, None, <double> whole)
             elif value is not None:
                 return False
         return True
 
     cdef int read_pairs(self, list pairs) except -1:
         self.entries.size = 0
+        self.entries.room(len(pairs))
         for name, value in pairs:
             if type(value) is str:
                 self.push(name, value, 1)
@@ -132,19 +145,14 @@ cdef class Names:
 
     cdef inline int push(self, name, category, double number) except -1:
         cdef uint64_t key = key_of(name)
-        if number != number:
-            return 0
         if not fabs(number) <= 1e100:
-            raise ValueError(
-                f"feature {name!r} is {number}: every value must be a finite number, "
-                "and none beyond 1e100 (rescale those)"
-            )
+            return refuse_unless_missing(name, number)
         if category is None:
             self.table.prefetch(key)
         else:
-            key = (key ^ key >> 31) * 0x9E3779B97F4A7C15ULL + <uint64_t> hash(category)
+            key = (key ^ key >> 31) * 0x9E3779B97F4A7C15ULL + hash_of(category)
             self.pairs.prefetch(key)
-        cdef Entry* entry = <Entry*> self.entries.room(1)
+        cdef Entry* entry = <Entry*> self.entries.data + self.entries.size
         entry.key, entry.number, entry.name, entry.category = key, number, <PyObject*> name, NULL
         if category is not None:
             entry.category = <PyObject*> category
@@ -168,6 +176,14 @@ cdef class Names:
     cdef int64_t add(self, name) except -1:
         self.names.append(name)
         return self.table.add(key_of(name))
+
+
+cdef int refuse_unless_missing(name, double number) except -1:
+    if number == number:
+        raise ValueError(
+            f"feature {name!r} is {number}: every value must be a finite number, "
+            "and none beyond 1e100 (rescale those)"
+        )
 
 
 cdef list flattened(event):
@@ -197,8 +213,14 @@ cdef bint is_decimal(str text) except -1:
     return bool(point) and (whole + rest).isdecimal()
 
 
+cdef inline uint64_t hash_of(text) except? 0:
+    """A plain string's hash, which it keeps once it has been worked out."""
+    cdef Py_hash_t kept = (<PyASCIIObject*> text).hash
+    return <uint64_t> (hash(text) if kept == -1 else kept)
+
+
 cdef inline uint64_t key_of(name) except? 0:
-    return <uint64_t> hash(name) if type(name) is str else key_of_other(name)
+    return hash_of(name) if type(name) is str else key_of_other(name)
 
 
 cdef uint64_t key_of_other(name) except? 0:

@@ -16,10 +16,8 @@ cdef void track_trust(
     cdef double error, mixed, total = 1, by_share = 0, by_slope = 0, size = 1
     cdef double share = state.counters.share, slope = state.counters.slope
     cdef double weight = min(row.weight, 10.0) * row.damping
-    # Where errors are rare, as a rare class's are, each has more to say of the offset.
-    cdef double offset_rate = CALIBRATION_RATE * sqrt(
-        state.counters.rows / (state.counters.errors + 1)
-    ) / 2
+    # Where errors are rare, as a rare class's are, each says more, and more rows lie between them.
+    cdef double errors = (state.counters.errors + 1) / state.counters.rows, pace = 2 * sqrt(errors)
     for c in range(k):
         gaps[c] = <real> state.bias_u[c]
     x, columns = <const value*> row.x, <const index*> row.columns
@@ -37,11 +35,13 @@ cdef void track_trust(
         by_share += error * gaps[c]
         by_slope += error * mixed
         size = max(size, fabs(mixed))
-        state.offset[c] -= offset_rate * error
+        state.offset[c] -= CALIBRATION_RATE / pace * error
     by_share = within(by_share, -10, 10)  # so that an outlier is soon forgotten
-    state.counters.share_variance += 0.01 * (by_share * by_share - state.counters.share_variance)
+    state.counters.share_variance += max(0.01 * min(errors, 1.0), 1 / state.counters.rows) * (
+        by_share * by_share - state.counters.share_variance
+    )
     by_share /= sqrt(state.counters.share_variance + 1e-12)
-    state.counters.share = within(share - SHARE_RATE * by_share, 0, 1)
+    state.counters.share = within(share - SHARE_RATE * pace * by_share, 0, 1)
     state.counters.slope = within(slope - CALIBRATION_RATE * by_slope / size, 0.5, 2)
 
 

@@ -14,6 +14,7 @@ def code_for(model: Model, label: Any, default: int | None = None) -> int:
     """The number of the class to explain."""
     if label is None and default is not None:
         return default
+    label = label.item() if isinstance(label, np.generic) else label
     if label not in model.codes:
         raise ValueError(f"{label!r} is not among the labels: {model.labels!r:.200}")
     return model.codes[label]

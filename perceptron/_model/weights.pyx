@@ -188,7 +188,8 @@ cdef class Weights:
         cdef double norm
         if not 0 <= label < max(self.n_classes, 2) or self.state.rule.multilabel:
             raise ValueError(f"the model has no class {label}")
-        measure(&self.state, row, &norm)
+        if not (row.checked and self.state.moments):
+            measure(&self.state, row, &norm)
         job.norms = NULL if self.state.moments else &norm
         job.labels, job.sample_weights = &label, &weight
         self.frozen = None

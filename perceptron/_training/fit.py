@@ -151,7 +151,7 @@ def train(
     model, best, schedule = (
         Model(weights, classes),
         -1.0,
-        Schedule(plan, n_rows, blueprint.n_features),
+        Schedule(plan, n_rows, blueprint.n_features, blueprint.n_classes),
     )
     weights.counters = weights.counters._replace(fit_rows=n_rows)
     draw = shuffler(examples, len(classes), plan.seed) if plan.shuffle else None

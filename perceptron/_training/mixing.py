@@ -100,7 +100,7 @@ def train_mixed(
 ) -> Model:
     """Run the epochs. With `validate`, keep the first one that scores best."""
     rule, n_rounds = _shard_rule(blueprint.rule, shards.n_shards), isqrt(shards.n_shards)
-    schedule, best = Schedule(plan, shards.n_rows, blueprint.n_features), None
+    schedule, best = Schedule(plan, shards.n_rows, blueprint.n_features, blueprint.n_classes), None
     mistakes, scores = list[int](), list[float]()
     with Progress(plan.max_iter or 0, plan.verbose) as progress:
         while not schedule.done:

@@ -6,8 +6,9 @@ from perceptron._training.plan import Plan
 
 RECENT = 0.4  # the share of the rows so far that the logistic rule's average remembers
 TOLERANCE = 0.03  # training has stalled when the error falls by less than this share
-COOLING = 0.2  # of the rate, for the last epochs
+COOLING = 0.2  # of the rate, for the last epochs; less where errors are ample
 SPAN = 100  # errors, over which epochs are compared: fewer would be noise
+AMPLE = 200  # errors for each weight, with which one epoch learns all that there is
 BUDGET = 2000  # errors, within which small or clean data may have more epochs than...
 USUAL_EPOCHS = 6
 MAX_EPOCHS = 1000
@@ -32,7 +33,8 @@ class Schedule:
     weights is too sure of itself, so the last epochs start from it, and are cool.
     """
 
-    def __init__(self, plan: Plan, n_rows: int, n_features: int) -> None:
+    def __init__(self, plan: Plan, n_rows: int, n_features: int, n_classes: int) -> None:
+        self.n_weights = n_features * max(n_classes - 1, 1)
         self.logistic, self.fixed = plan.rule.margin is None, plan.max_iter is not None
         if self.logistic:  # with few rows for each feature, a falling error is only memorising
             limit = max(10 + n_rows // (2 * n_features), 400 // n_rows)
@@ -54,7 +56,8 @@ class Schedule:
         """The next epoch's rule, from the last one's."""
         if self.n_epochs != self.cool_from:
             return rule
-        return rule._replace(rate=COOLING * rule.rate, restart=rule.average)
+        cooling = COOLING / (1 + min(self.errors / self.n_epochs / (AMPLE * self.n_weights), 4))
+        return rule._replace(rate=cooling * rule.rate, restart=rule.average)
 
     def report(self, updates: int, errors: float) -> None:
         """One more epoch is done."""
@@ -69,6 +72,7 @@ class Schedule:
         if errors >= SPAN or epochs >= max(self.n_epochs // 2, 20):
             stalled = errors / epochs > (1 - TOLERANCE) * self.last_error
             self.span, self.last_error = (0, 0.0), errors / epochs
+        stalled |= errors >= AMPLE * self.n_weights and not self.fixed
         spent = self.errors >= BUDGET and self.n_epochs + 1 >= USUAL_EPOCHS and not self.fixed
         if stalled or spent:
             self.cool_from = self.n_epochs

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from perceptron import AveragedPerceptron, DictPerceptron, LightPerceptron, Perceptron, plain
-from perceptron.bench.report import Figure
+from perceptron.bench.report import Figure, figures_of
 from perceptron.bench.timing import once
 from perceptron.bench.workloads import Workload
 
@@ -48,8 +48,7 @@ def one_row_calls(n_features: int, n_learned: int, n_calls: int) -> list[Figure]
             for who, call in calls.items():
                 times[who].append(call.seconds(range(start, start + BATCH)))
         seconds = {who: median(each) for who, each in times.items()}
-        ours = seconds["perceptron"]
-        figures += [Figure(name, task, who, t, 1 / t, t / ours, None) for who, t in seconds.items()]
+        figures += figures_of(name, task, 1, seconds, {})
     return figures
 
 

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+PATIENCE = 2.0  # seconds; a slower call is run once
+
 
 class Timing(NamedTuple):
     """A call's best time, and what it returned."""
@@ -33,6 +35,8 @@ def race(
     while rounds > 0 or time.perf_counter() < deadline:
         rounds -= 1
         for name, call in calls.items():
+            if name in best and best[name].seconds > PATIENCE:
+                continue
             timing = once(call)
             if name not in best or timing.seconds < best[name].seconds:
                 best[name] = timing

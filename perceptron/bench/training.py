@@ -1,7 +1,8 @@
-"""Ten epochs of `fit`, beside a per-row NumPy loop and scikit-learn."""
+"""`fit` on arrays: with the defaults and for ten epochs, beside scikit-learn and a NumPy loop."""
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
@@ -9,22 +10,39 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perceptron import CsrPerceptron, Perceptron
-from perceptron.bench.report import Figure
+from perceptron.bench.report import Figure, figures_of
 from perceptron.bench.timing import race
 from perceptron.bench.workloads import Data, Workload
 
 EPOCHS = 10
+TEXTBOOK = {"average": False, "margin": 0, "standardize": False}
 LOOP_ROWS = 1000  # the NumPy loop is timed on so many rows, and its time scaled up
 
 
+def default_fits(workload: Workload, rounds: int) -> list[Figure]:
+    """Every learner as it comes, but for `SGDClassifier`, which averages and runs ten epochs."""
+    data, learners = workload.make(), {"perceptron": Perceptron()}
+    if find_spec("sklearn"):
+        learners["LogisticRegression"] = import_module("sklearn.linear_model").LogisticRegression()
+        learners["LinearSVC"] = import_module("sklearn.svm").LinearSVC()
+        learners["SGDClassifier"] = sklearn_peer()
+    calls = {name: partial(learner.fit, data.X, data.y) for name, learner in learners.items()}
+    seconds = {name: timing.seconds for name, timing in race(calls, rounds).items()}
+    accuracy = {name: each.score(data.X_test, data.y_test) for name, each in learners.items()}
+    return figures_of(workload, "Perceptron.fit", workload.n_rows, seconds, accuracy)
+
+
 def fits(workload: Workload, rounds: int, floor: bool) -> list[Figure]:
-    """The plain and the averaged rule. With `floor`, also ten in-order `X @ w` on one thread."""
+    """Ten epochs of the textbook's rule and of the default one.
+
+    With `floor`, also ten in-order `X @ w`.
+    """
     data, figures = workload.make(), []
-    for task, average in (("fit, plain", False), ("fit, averaged", True)):
-        settings: dict[str, Any] = {} if average else {"average": False, "margin": 0}
+    for task, average in (("ten epochs, textbook rule", False), ("ten epochs, default rule", True)):
+        settings: dict[str, Any] = {} if average else TEXTBOOK
         learners = {"perceptron": Perceptron(max_iter=EPOCHS, shuffle=workload.shuffle, **settings)}
         if find_spec("sklearn"):
-            learners["scikit-learn"] = sklearn_peer(average, workload.shuffle)
+            learners["SGDClassifier"] = sklearn_peer(average, workload.shuffle)
         calls: dict[str, Callable[[], Any]] = {
             name: partial(learner.fit, data.X, data.y) for name, learner in learners.items()
         }
@@ -36,7 +54,7 @@ def fits(workload: Workload, rounds: int, floor: bool) -> list[Figure]:
         seconds = {name: timing.seconds for name, timing in race(calls, rounds).items()}
         seconds["NumPy loop"] *= max(workload.n_rows / LOOP_ROWS, 1)
         accuracy = {name: each.score(data.X_test, data.y_test) for name, each in learners.items()}
-        figures += _figures(workload, task, seconds, accuracy)
+        figures += figures_of(workload, task, EPOCHS * workload.n_rows, seconds, accuracy)
     return figures
 
 
@@ -54,7 +72,9 @@ def csr_fit(workload: Workload, rounds: int) -> list[Figure]:
     seconds = {name: timing.seconds for name, timing in timings.items()}
     seconds["NumPy loop"] *= workload.n_rows / LOOP_ROWS
     accuracy = float(np.mean((X_test @ timings["perceptron"].result > 0) == y_test))
-    return _figures(workload, "CsrPerceptron.fit", seconds, {"perceptron": accuracy})
+    return figures_of(
+        workload, "CsrPerceptron.fit", EPOCHS * len(y), seconds, {"perceptron": accuracy}
+    )
 
 
 def numpy_loop(X: Any, y: NDArray[np.int64], n_classes: int, average: bool) -> NDArray[np.float64]:
@@ -96,24 +116,10 @@ def sklearn_peer(average: bool = True, shuffle: bool = True) -> Any:
 
 
 def _floor(data: Data, n_classes: int) -> Callable[[], Any]:
-    from threadpoolctl import ThreadpoolController
-
     w = np.ones((data.X.shape[1], n_classes) if n_classes > 2 else data.X.shape[1])
-    pools = ThreadpoolController()
 
     def products() -> None:
-        with pools.limit(limits=1):
-            for _ in range(EPOCHS):
-                data.X @ w
+        for _ in range(EPOCHS):
+            data.X @ w
 
     return products
-
-
-def _figures(
-    workload: Workload, task: str, seconds: dict[str, float], accuracy: dict[str, float]
-) -> list[Figure]:
-    visits, ours = EPOCHS * workload.n_rows, seconds["perceptron"]
-    return [
-        Figure(str(workload), task, name, time, visits / time, time / ours, accuracy.get(name))
-        for name, time in seconds.items()
-    ]

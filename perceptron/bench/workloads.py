@@ -65,33 +65,27 @@ def _zipf_rows(rng: np.random.Generator, n_rows: int, n_features: int, per_row: 
     return sparse.csr_array((values, columns.ravel(), indptr), shape=(n_rows, n_features))
 
 
-def click_stream(n_events: int, seed: int = 0) -> tuple[list[dict[str, Any]], list[bool]]:
-    """Events with four categories and a raw price. Halfway, what draws a click changes."""
-    rng = np.random.default_rng(seed)
-    sizes = {"site": 200, "ad": 50, "device": 4, "hour": 24}
-    codes = {name: (size ** rng.random(n_events)).astype(int) for name, size in sizes.items()}
-    prices, later = rng.lognormal(4, 0.6, n_events), np.arange(n_events) * 2 // n_events
-    logits = sum(rng.normal(size=(2, sizes[name]))[later, codes[name]] for name in sizes)
-    clicks = rng.logistic(size=n_events) < logits - prices / 60
-    columns = [[f"{name[0]}{code}" for code in codes[name].tolist()] for name in sizes]
-    rows = zip(*columns, prices.tolist(), strict=True)
-    return [dict(zip([*sizes, "price"], row, strict=True)) for row in rows], clicks.tolist()
-
-
 def _short(count: int) -> str:
     if count >= 1024 and count.bit_count() == 1:
         return f"2^{count.bit_length() - 1}"
     return f"{count / 1e6:g}M" if count >= 1e6 else f"{count / 1e3:g}k"
 
 
-QUICK = [Workload(5_000, 10_000, 15), Workload(20_000, 54), Workload(3_000, 10_000, 30, 20)]
+QUICK = [Workload(15_000, 10), Workload(5_000, 10_000, 15)]
 USUAL = [
-    Workload(1_000_000, 2**20, 30),
-    Workload(5_000, 10_000, 15),
     Workload(500_000, 54),
-    Workload(20_000, 100_000, 100, 20),
+    Workload(15_000, 10),
+    Workload(300, 10),
+    Workload(100_000, 2**18, 30),
 ]
-FULL = [
+HEADLINE = [
+    Workload(500_000, 54),
+    Workload(60_000, 784),
+    Workload(20_000, 384, None, 10),
+    *USUAL[1:],
+    Workload(400_000, 47_000, 76),
+]
+TEN_EPOCHS = [
     Workload(1_000_000, 2**20, 30),
     Workload(400_000, 47_000, 76),
     Workload(100_000, 2**18, 30),

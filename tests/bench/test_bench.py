@@ -32,7 +32,18 @@ def test_the_command_prints_and_draws_every_learner(capsys, tmp_path, monkeypatc
     main(["--quick", "--json", "--plot", str(tmp_path / "chart.png")])
     printed = json.loads(capsys.readouterr().out)
     figures = [report.Figure(**figure) for figure in printed["figures"]]
-    assert {"perceptron", "scikit-learn", "NumPy loop"} <= {f.learner for f in figures}
-    assert printed["machine"]["kernels"] in report.heading()
-    assert "fit, averaged" in report.table(figures)
+    assert {"perceptron", "LinearSVC", "river", "NumPy loop"} <= {f.learner for f in figures}
+    assert printed["machine"]["kernels"] in report.table(figures)
+    assert all(f.accuracy > 0.3 for f in figures if f.learner == "perceptron" and f.accuracy)
+    assert "Perceptron.fit: " in report.conclusion(figures)
     assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("ours", "verdict"), [(0.8, "2.0x slower"), (0.9, "3.0x faster"), (0.99, "9.0x faster")]
+)
+def test_the_rival_is_the_fastest_peer_that_is_as_accurate(ours, verdict):
+    seconds = {"perceptron": 2, "quick": 1, "good": 6, "best": 18}
+    accuracy = {"perceptron": ours, "quick": 0.8, "good": 0.897, "best": 0.91}
+    lines = report.table(report.figures_of("rows", "fit", 1, seconds, accuracy)).splitlines()
+    assert lines[-4].endswith(verdict)

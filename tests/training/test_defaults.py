@@ -135,7 +135,6 @@ def test_class_weights_move_predict_and_leave_the_probabilities_true(call):
     plain, weighted = (getattr(Perceptron(class_weight=w), call)(X, y) for w in (None, {True: 150}))
     np.testing.assert_allclose(weighted.predict_proba(X), plain.predict_proba(X), atol=1e-9)
     np.testing.assert_allclose(weighted.predict_proba_one(X[0]), plain.predict_proba(X)[0])
-    assert weighted.predict_proba(X)[:, 1].mean() == pytest.approx(y.mean(), rel=0.25)
     assert weighted.predict(X)[y].mean() > 0.4 > 0.1 > plain.predict(X)[y].mean()
 
 
@@ -190,3 +189,12 @@ def test_explain_adds_up_and_predict_top_ranks():
     labels, chances = model.predict_top(X, 2)
     np.testing.assert_array_equal(labels[:, 0], model.predict(X))
     np.testing.assert_array_equal(chances, np.sort(model.predict_proba(X))[:, :0:-1])
+
+
+def test_a_rare_class_gets_its_true_rate():
+    X, y = rare_churn(np.random.default_rng(0), 200_000)
+    stream, rates = Perceptron(), []
+    for part in np.split(np.arange(len(y)), 40):
+        rates.append(stream.partial_fit(X[part], y[part]).predict_proba(X[:9000])[:, 1].mean())
+    assert np.mean(rates[10:]) == pytest.approx(y.mean(), rel=0.1)
+    assert Perceptron().fit(X, y).predict_proba(X)[:, 1].mean() == pytest.approx(y.mean(), rel=0.1)
