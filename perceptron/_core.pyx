@@ -9,10 +9,10 @@ include "_kernels/prefetch.pxi"
 include "_kernels/visit.pxi"
 include "_kernels/measure.pxi"
 include "_kernels/score.pxi"
-include "_kernels/scale.pxi"
-include "_kernels/columns.pxi"
+include "_kernels/row_scale.pxi"
+include "_kernels/column_scaling.pxi"
 include "_kernels/rules.pxi"
-include "_kernels/trust.pxi"
+include "_kernels/drift.pxi"
 include "_kernels/update.pxi"
 
 
@@ -38,7 +38,7 @@ cdef Py_ssize_t train(
         track_scale(job, row, w, x, columns)
         score_visit(job, row, w, x, columns)
         if state.rule.follows_drift:
-            track_trust(state, row, scores, x, columns)
+            track_drift(state, row, scores, x, columns)
         if state.rule.multilabel:
             step = row.weight * mistaken_labels(job, row, scores)
         else:

@@ -35,7 +35,7 @@ from perceptron._model.explanation import code_for, contributions, strongest
 from perceptron._model.model import Model
 from perceptron._model.prediction import best_classes, scores, worth_settling
 from perceptron._model.weights import Weights
-from perceptron._training import online
+from perceptron._training import incremental
 from perceptron._training.fit import fit, held_out_rows
 from perceptron._training.plan import Plan, make_plan
 
@@ -173,7 +173,7 @@ class Perceptron(Streaming, FittedInEpochs, Classifier):
                 rows = training_rows(X)
                 model, plan = self._start(rows, feature_names(X))
             weights, labels = as_weights(sample_weight, len(rows)), distinct(y, len(rows))
-            online.learn_batch(self._stream, model, plan, rows, labels, weights, classes)
+            incremental.learn_batch(self._stream, model, plan, rows, labels, weights, classes)
         return self
 
     def learn_one(self, x: RowLike, y: Any, weight: float = 1.0) -> None:
@@ -270,7 +270,7 @@ class Perceptron(Streaming, FittedInEpochs, Classifier):
 
     def _start(self, rows: Rows, names: NDArray[np.object_] | None) -> tuple[Model, Plan]:
         plan = self._plan(rows.dtype)
-        model = online.start(plan, training_rows(rows).n_features, rows.dtype)
+        model = incremental.start(plan, training_rows(rows).n_features, rows.dtype)
         return replace(model, feature_names=names), plan
 
     def _pack(self) -> tuple[dict[str, Any], Arrays]:

@@ -19,7 +19,7 @@ from perceptron._features.events import Names
 from perceptron._model.explanation import code_for, contributions, strongest
 from perceptron._model.model import Model
 from perceptron._model.state import copied
-from perceptron._training import online
+from perceptron._training import incremental
 from perceptron._training.plan import Plan
 
 Name: TypeAlias = str | int | tuple[Any, ...]
@@ -157,7 +157,7 @@ class DictPerceptron(Streaming):
         needed, limit = max(min(known + 1, self.max_features), known), max(self.max_features, known)
         resumed = self._resume()
         plan = resumed[1] if resumed else self._plan(float)
-        model = resumed[0] if resumed else online.start(plan, needed, float, events=True)
+        model = resumed[0] if resumed else incremental.start(plan, needed, float, events=True)
         if needed > model.weights.n_features:
             model = replace(model, weights=copied(model.weights, min(2 * needed, limit)))
         return model, plan

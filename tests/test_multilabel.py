@@ -66,6 +66,8 @@ def test_calls_that_cannot_serve_it_say_so():
             call()
     with pytest.raises(ValueError, match="only fit takes several labels"):
         Perceptron().partial_fit(X, Y)
+    with pytest.raises(ValueError, match="class_weight needs one label"):
+        Perceptron(class_weight="balanced").fit(X, Y)
     with pytest.raises(ValueError, match="indicator matrix"):
         model.score(X, Y[:, 0])
 

@@ -14,7 +14,7 @@ from perceptron._common.errors import not_fitted
 from perceptron._data.labels import MAX_WEIGHT, ClassWeight, distinct
 from perceptron._data.rows import one_row
 from perceptron._model.model import Model
-from perceptron._training import online
+from perceptron._training import incremental
 from perceptron._training.plan import Plan, make_plan
 from perceptron._training.stream import Stream
 
@@ -62,8 +62,10 @@ class Streaming(Fitted, Saveable):
     def _plan(self, dtype: DTypeLike) -> Plan:
         plan = make_plan(vars(self), dtype)
         if plan.probability:
-            raise ValueError(online.CANNOT_LEARN_ON["calibrated"])
-        online.weights_by_class(plan, [] if self._stream.model is None else self._linear().labels)
+            raise ValueError(incremental.CANNOT_LEARN_ON["calibrated"])
+        incremental.weights_by_class(
+            plan, [] if self._stream.model is None else self._linear().labels
+        )
         return plan
 
     def _resume(self) -> tuple[Model, Plan] | None:
@@ -74,7 +76,7 @@ class Streaming(Fitted, Saveable):
             return None
         if plan is None:
             plan = self._plan(model.weights.dtype)
-            model = online.resume(model, plan)
+            model = incremental.resume(model, plan)
         return model, plan
 
     def _learn(self, model: Model, plan: Plan, x: Any, y: Any, weight: float) -> None:
@@ -85,8 +87,10 @@ class Streaming(Fitted, Saveable):
         if not isinstance(y, Hashable) or y not in model.codes:
             values = distinct([y], 1)[0]
             y = values.tolist()[0]
-        by_class = online.weights_by_class(plan, [y])
-        model = online.adopt_classes(self._stream, model, plan, values if weight else values[:0])
+        by_class = incremental.weights_by_class(plan, [y])
+        model = incremental.adopt_classes(
+            self._stream, model, plan, values if weight else values[:0]
+        )
         if by_class is not None and plan.rule.margin is not None:
             weight *= float(by_class[0])
         model.weights.learn_one(row, model.codes.get(y, 0), weight)

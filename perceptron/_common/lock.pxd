@@ -6,5 +6,6 @@ cdef class Lock:
     cdef unsigned long owner
     cdef Py_ssize_t depth, forks
 
+    cdef int renew(self) except -1
     cdef int acquire(self) except -1
     cdef void release(self) noexcept

@@ -29,9 +29,7 @@ cdef class Lock:
     """No Python code runs between taking it and entering the block, so Ctrl-C cannot leak it."""
 
     def __cinit__(self):
-        self.lock = PyThread_allocate_lock()
-        if not self.lock:
-            raise MemoryError
+        self.renew()
 
     def __dealloc__(self):
         if self.lock:
@@ -43,13 +41,21 @@ cdef class Lock:
     def __exit__(self, *error):
         self.release()
 
+    cdef int renew(self) except -1:
+        cdef PyThread_type_lock lock = PyThread_allocate_lock()
+        if not lock:
+            raise MemoryError
+        self.lock, self.forks = lock, forks
+
     cdef int acquire(self) except -1:
         cdef unsigned long thread = PyThread_get_thread_ident()
+        if self.forks != forks and not self.depth:  # a thread that is gone may just have taken it
+            self.renew()
         cdef bint taken = self.depth and self.owner == thread or PyThread_acquire_lock(
             self.lock, NOWAIT_LOCK
         )
         while not taken:
-            if self.forks != forks and self.depth:
+            if self.forks != forks:
                 raise RuntimeError(
                     "this process was forked while another thread was using the model, so its "
                     "copy may be incomplete: fork between calls, or load a saved model"
@@ -57,7 +63,7 @@ cdef class Lock:
             PyErr_CheckSignals()
             with nogil:
                 taken = PyThread_acquire_lock_timed(self.lock, 20000, 0) == 1
-        self.owner, self.forks = thread, forks
+        self.owner = thread
         self.depth += 1
 
     cdef void release(self) noexcept:

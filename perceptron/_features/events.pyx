@@ -193,6 +193,7 @@ cdef list flattened(event):
     pairs = []
     for name, value in list(event.items()):
         name = plain_name(name)
+        value = value.tolist() if type(value) is np.ndarray else value
         if isinstance(value, (list, tuple, set, frozenset)):
             if not all([isinstance(tag, (str, Integral)) for tag in value]):
                 raise ValueError(

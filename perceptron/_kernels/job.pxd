@@ -48,6 +48,7 @@ cdef struct Counters:
     double rows
     double norms
     double sample_weights
+    double weight_squares
     double errors
     double share
     double share_variance

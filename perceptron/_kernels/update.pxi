@@ -18,10 +18,10 @@ cdef inline void update(
         row.damping = damping_of(state, norm_of(job, row, w, x, columns))
     step *= row.damping
     if state.rule.logistic:  # so that the row's own score moves by about the step
-        if scale:
-            step /= scale
+        if scale + state.rule.bias_step:
+            step /= scale + state.rule.bias_step
         else:  # no row has had a value yet
-            bias_step = state.rule.bias_share or <double> (state.rule.bias_step > 0)
+            bias_step = state.rule.bias_share
     if state.n_scores == 1:  # as constants, so that a dense update is vectorised
         move(state, row, 1, 0, -1, step * (2 * row.label - 1), bias_step, w, x, columns)
     elif not state.rule.multilabel:

@@ -52,7 +52,9 @@ class Head:
 
     def _logits(self, scores: NDArray[Any]) -> Floats:
         if self.calibration is None:
-            raise not_fitted("this model was fitted without probability=True: fit it again")
+            raise not_fitted(
+                "this model was fitted under a margin, without probabilities: fit it again"
+            )
         slope, offsets = self.calibration
         return slope * by_class(scores)[: self.n_classes] + offsets[: self.n_classes, None]
 

@@ -100,7 +100,7 @@ cdef int measure(State* state, Rows rows, double* norms) except -1:
         if i == reached or not norms[i] <= limit:
             rows.refuse(i, dtype)
         largest = max(largest, norms[i])
-    if 0 < largest < 1 / limit and state.counters.norms < 1 / limit and not state.moments:
+    if 0 < largest < 1 / limit and state.counters.norms < 1 / limit:
         raise ValueError(f"the values are all too small for {dtype} arithmetic: rescale the data")
     rows.checked = True
 

@@ -109,6 +109,6 @@ class Model:
         mistakes = [check_count("mistakes", count, minimum=0) for count in meta["mistakes"]]
         scores = [float(score) for score in meta["validation_scores"]]
         slots = np.array(meta["slots"], np.int64) if "slots" in meta else None
-        if slots is not None and np.sort(slots).tolist() != list(range(weights.n_scores)):
+        if slots is not None and np.sort(slots).tolist() != list(range(max(len(classes), 3))):
             raise ValueError("its slots do not give each class a score")
         return cls(weights, classes, names, calibration, mistakes, scores, slots)

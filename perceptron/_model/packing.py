@@ -58,6 +58,8 @@ def unpack(meta: dict[str, Any], arrays: Arrays, n_classes: int) -> Weights:
         or not counters.unit
     ):
         raise ValueError(f"its counters are impossible: {counters}")
+    if counters.fit_rows and not counters.rows:
+        raise ValueError("it was fitted, but has seen no row")
     dtype = np.dtype(np.float32 if arrays["w"].dtype.char == "f" else np.float64)
     check_size(n_features, n_classes, dtype, rule)
     weights = Weights(n_features, n_classes, dtype, rule, _scaling(arrays, n_features, dtype, rule))

@@ -35,6 +35,7 @@ class Counters(NamedTuple):
     rows: float = 0.0
     norms: float = 0.0  # squared; over `rows`, it is the scale
     sample_weights: float = 0.0
+    weight_squares: float = 0.0  # of the sample weights
     errors: float = 0.0  # the logistic rule's chances of a wrong guess
     share: float = 0.0  # predict with average + share * (last - average)
     share_variance: float = 0.0  # the running mean square of its gradient

@@ -164,8 +164,11 @@ cdef class Weights:
 
         The rows must have been checked; labels and order are trusted to be in range.
         """
-        cdef Job job = self.job(TRAIN, rows, start, stop)
+        cdef Job job = self.job(TRAIN, rows, 0, 0)
         cdef Py_ssize_t n_labels = rows.n_rows
+        job.start, job.stop = start, stop
+        if not 0 <= start <= stop <= (rows.n_rows if order is None else len(order)):
+            raise ValueError(f"there are no visits {start} to {stop}")
         if not rows.checked:
             raise ValueError("the rows have not been checked")
         if self.state.rule.multilabel:
@@ -175,7 +178,7 @@ cdef class Weights:
         job.norms = <double*> data(norms, cnp.NPY_FLOAT64, rows.n_rows)
         job.sample_weights = <double*> data(sample_weights, cnp.NPY_FLOAT64, rows.n_rows)
         if order is not None:
-            job.order = <int64_t*> data(order, cnp.NPY_INT64, max(len(order), stop))
+            job.order = <int64_t*> data(order, cnp.NPY_INT64, len(order))
         try:
             return run(&job, stop - start == 1)
         finally:

@@ -23,6 +23,7 @@ class Examples(NamedTuple):
     codes: Any  # class numbers, or `LabelSets`
     sample_weights: Floats | None = None
     norms: Floats | None = None  # squared and scaled; without them, the loop works them out
+    visits: NDArray[np.int64] | None = None  # to each row in a shuffled epoch, if not one
 
     @property
     def n_used(self) -> int:
@@ -43,11 +44,25 @@ def used_rows(n_rows: int, sample_weights: Floats | None) -> Order:
 def shuffler(examples: Examples, n_classes: int, seed: int) -> Callable[[], Order]:
     """Draws each epoch's order. Rows of weight 0 are left out, and change nothing about it."""
     codes = examples.codes.firsts() if isinstance(examples.codes, LabelSets) else examples.codes
-    if examples.n_used == len(codes):
+    if examples.n_used == len(codes) and examples.visits is None:
         return Shuffler(codes, n_classes, seed).draw
     used = used_rows(len(codes), examples.sample_weights)
     draw = Shuffler(codes[used], n_classes, seed).draw
-    return lambda: used.take(draw())
+    again = used[:0] if examples.visits is None else used.repeat(examples.visits[used] - 1)
+    if not len(again):
+        return lambda: used.take(draw())
+    draw_again = Shuffler(codes[again], n_classes, seed ^ 1, runs=False).draw
+    places = np.arange(len(again), dtype=np.int64) * len(used) // len(again)
+    return lambda: np.insert(used.take(draw()), places, again.take(draw_again()))
+
+
+def spread_heavy_rows(examples: Examples) -> Examples:
+    """Give a heavy row several light visits, far apart, in place of one step that overshoots."""
+    weights = examples.sample_weights
+    if weights is None:
+        return examples
+    visits = np.ceil(weights / (2 * weights[weights > 0].mean())).astype(np.int64).clip(1)
+    return examples._replace(sample_weights=weights / visits, visits=visits)
 
 
 def one_pass(weights: Weights, examples: Examples, order: Order | None = None) -> int:
@@ -58,7 +73,7 @@ def one_pass(weights: Weights, examples: Examples, order: Order | None = None) -
     if weights.rule.restart:
         weights.restart()
     for start in range(0, n_rows, step):
-        updates += weights.train(*examples, order, start, min(start + step, n_rows))
+        updates += weights.train(*examples[:4], order, start, min(start + step, n_rows))
     return updates
 
 

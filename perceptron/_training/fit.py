@@ -24,7 +24,14 @@ from perceptron._model.rule import Counters, Rule, Scaling
 from perceptron._model.state import check_size, copied, new_weights
 from perceptron._model.weights import Weights
 from perceptron._training.calibration import calibrate
-from perceptron._training.epochs import Examples, Order, one_pass, shuffler, used_rows
+from perceptron._training.epochs import (
+    Examples,
+    Order,
+    one_pass,
+    shuffler,
+    spread_heavy_rows,
+    used_rows,
+)
 from perceptron._training.mixing import totals_on_threads, train_on_threads
 from perceptron._training.plan import Plan
 from perceptron._training.scaling import choose_scaling
@@ -95,6 +102,8 @@ def fit(
     plan = plan._replace(rule=target.rule(plan.rule))
     check_size(rows.n_features, len(classes), rows.dtype, plan.rule)
     check_classes(classes, sample_weight)
+    if plan.rule.multilabel and plan.class_weight is not None:
+        raise ValueError("class_weight needs one label a row: with several, use sample_weight")
     examples, by_class = Examples(rows, codes, sample_weight), None
     totals = target.totals(sample_weight) if plan.needs_totals else None
     if plan.class_weight is not None and totals is not None:
@@ -107,6 +116,8 @@ def fit(
         blueprint = blueprint._replace(
             rule=fit_rule(blueprint.rule, plan.seed, totals, examples.n_used), prior=prior
         )
+    if plan.rule.margin is None and plan.shuffle:
+        examples = spread_heavy_rows(examples)
     validate = target.validation_scorer(*validation, plan.n_jobs) if validation else None
     model = train(plan, blueprint, examples, classes, validate)
     if plan.probability:

@@ -66,21 +66,26 @@ def choose_scaling(tally, double n_rows, double band, bint centre, dtype):
     cdef double[:, ::1] table = measure_columns(tally, n_rows, centre)
     cdef Py_ssize_t j, n = table.shape[0]
     cdef bint single = dtype == np.float32, equal = True
-    cdef double factor, scale = 0
+    cdef double factor, scale = 0, crowd = 0  # a quarter of the centred columns' worth of norm
     centred, centres = [], []
     for j in range(n):
         if table[j, CENTRE] and table[j, VARIANCE]:
             table[j, VARIANCE] = resolved(table[j, VARIANCE], table[j, CENTRE], single)
+        if table[j, CENTRE]:
+            centred.append(j)
+            centres.append(table[j, CENTRE])
     cdef double unit = median_variance(table) if band > 1 else 1
+    for j in centred if band > 1 else ():
+        factor = factor_for(table[j, VARIANCE], unit, band, single)
+        crowd += factor * table[j, VARIANCE] / (4 * unit)
     factors = np.empty(n)
     cdef double[::1] out = factors
     for j in range(n):
         factor = factor_for(table[j, VARIANCE], unit, band, single) if table[j, VARIANCE] else 1
+        if crowd > 1 and table[j, VARIANCE]:  # or a rare column would get too little of each step
+            factor *= min(sqrt(n_rows / table[j, COUNT]), crowd)
         out[j], equal = factor, equal and factor == 1
         scale += factor * table[j, VARIANCE] * table[j, COUNT] / n_rows
-        if table[j, CENTRE]:
-            centred.append(j)
-            centres.append(table[j, CENTRE])
     if equal and not centred:
         return None, unit, scale
     factors = None if equal else factors.astype(dtype, copy=False)

@@ -56,9 +56,11 @@ cdef class Shuffler:
     cdef uint64_t state
     cdef int64_t[::1] starts, order
 
-    def __init__(self, const int32_t[::1] labels, Py_ssize_t n_classes, uint64_t seed):
+    def __init__(
+        self, const int32_t[::1] labels, Py_ssize_t n_classes, uint64_t seed, bint runs=True
+    ):
         cdef Py_ssize_t n = len(labels)
-        self.run = LONG_RUN
+        self.run = LONG_RUN if runs else 1
         while self.run > 1 and (
             self.run * FEWEST_RUNS > n
             or self.run > SHORT_RUN and clumped(labels, n_classes, self.run)

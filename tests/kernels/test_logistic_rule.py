@@ -28,7 +28,7 @@ def test_without_a_floor_it_is_gradient_descent_on_the_log_loss(every_build, lay
         slope = label - expit(w @ x + b)
         w, b = w + 0.05 * slope * x, b + 0.05 * slope
         history.append(w)
-    weights = new_weights(21, Rule(None, average=True, rate=0.5, floor=0, scale=10))
+    weights = new_weights(21, Rule(None, average=True, rate=0.5, floor=0, scale=9))
     assert visit_all(weights, oracles.LAYOUTS[layout](X), y) == len(X)
     np.testing.assert_allclose(weights["w"][:, 0], w, atol=1e-5)
     np.testing.assert_allclose(weights["bias"], b, atol=1e-5)

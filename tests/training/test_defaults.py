@@ -198,3 +198,44 @@ def test_a_rare_class_gets_its_true_rate():
         rates.append(stream.partial_fit(X[part], y[part]).predict_proba(X[:9000])[:, 1].mean())
     assert np.mean(rates[10:]) == pytest.approx(y.mean(), rel=0.1)
     assert Perceptron().fit(X, y).predict_proba(X)[:, 1].mean() == pytest.approx(y.mean(), rel=0.1)
+
+
+@pytest.mark.parametrize("call", ["fit", "partial_fit"])
+@pytest.mark.parametrize("kind", ["balanced", "skewed", "a few heavy"])
+def test_unequal_sample_weights_give_the_weighted_probabilities(kind, call):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(40_000, 10))
+    y = drawn(rng, X @ rng.normal(size=10) / 2 - 5 * (kind == "balanced"))
+    weights = {
+        "balanced": np.where(y, 1 / y.mean(), 1),
+        "skewed": rng.lognormal(0, 1.5, len(y)),
+        "a few heavy": np.where(rng.random(len(y)) < 0.01, 100.0, 1),
+    }[kind]
+    models = getattr(Perceptron(), call), LogisticRegression().fit
+    ours, theirs = (
+        log_loss(y, fit(X, y, sample_weight=weights).predict_proba(X), sample_weight=weights)
+        for fit in models
+    )
+    assert ours < 1.08 * theirs
+
+
+@pytest.mark.parametrize("call", ["fit", "partial_fit"])
+def test_the_intercept_settings_are_safe(call):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(5000, 4)) / 100
+    y = drawn(rng, 100 * X[:, 0] + 1)
+    assert not getattr(Perceptron(fit_intercept=False), call)(X, y).intercept_.any()
+    for constant in (1, 100):
+        model = getattr(Perceptron(intercept_scaling=constant), call)(X, y)
+        assert log_loss(y, model.predict_proba(X)) < 0.65
+
+
+def test_a_rare_strong_flag_is_learned_beside_many_dense_columns():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.normal(size=(30_000, 100)), rng.random((30_000, 5)) < 0.005])
+    y = drawn(rng, 7 * X[:, 100:].sum(axis=1) - 5)
+    ours, theirs = (
+        f1_score(y[20_000:], model.fit(X[:20_000], y[:20_000]).predict(X[20_000:]))
+        for model in (Perceptron(), peer())
+    )
+    assert ours > theirs - 0.05

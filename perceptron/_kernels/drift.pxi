@@ -7,7 +7,7 @@ numbers are learned too, by steps down the log-loss of each row before it is tra
 cdef double SHARE_RATE = 0.003, CALIBRATION_RATE = 0.003
 
 
-cdef void track_trust(
+cdef void track_drift(
     State* state, Visit* row, const real* scores, const value* x, const index* columns
 ) noexcept nogil:
     cdef real* logits = <real*> row.other_scores
@@ -15,7 +15,7 @@ cdef void track_trust(
     cdef Py_ssize_t c, k = state.n_scores
     cdef double error, mixed, total = 1, by_share = 0, by_slope = 0, size = 1
     cdef double share = state.counters.share, slope = state.counters.slope
-    cdef double weight = min(row.weight, 10.0) * row.damping
+    cdef double weight = row.weight * row.damping
     # Where errors are rare, as a rare class's are, each says more, and more rows lie between them.
     cdef double errors = (state.counters.errors + 1) / state.counters.rows, pace = 2 * sqrt(errors)
     for c in range(k):
@@ -35,7 +35,8 @@ cdef void track_trust(
         by_share += error * gaps[c]
         by_slope += error * mixed
         size = max(size, fabs(mixed))
-        state.offset[c] -= CALIBRATION_RATE / pace * error
+        if has_intercept(state):
+            state.offset[c] -= CALIBRATION_RATE / pace * error
     by_share = within(by_share, -10, 10)  # so that an outlier is soon forgotten
     state.counters.share_variance += max(0.01 * min(errors, 1.0), 1 / state.counters.rows) * (
         by_share * by_share - state.counters.share_variance

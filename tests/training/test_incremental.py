@@ -233,3 +233,29 @@ def test_class_weights_for_labels_of_another_type_are_refused():
         Perceptron(class_weight={"1": 10}).partial_fit([[1], [2]], [0, 1])
     with pytest.raises(ValueError, match="another type"):
         DictPerceptron(class_weight={"1": 10}).learn_one({"a": 1}, 1)
+
+
+@pytest.mark.parametrize("missing", [0.2, 0.5])
+def test_measurements_that_are_often_missing_are_learned(missing):
+    rng, model = np.random.default_rng(0), DictPerceptron()
+    X, seen = rng.normal(size=(9000, 3)), rng.random((9000, 3)) > missing
+    y = ((X * seen).sum(axis=1) > 0).tolist()
+    events = [dict(enumerate(x)) for x in np.where(seen, X + 10, np.nan).tolist()]
+    for event, label in zip(events[:8000], y, strict=False):
+        model.learn_one(event, label)
+    assert np.mean(np.equal(list(map(model.predict_one, events[8000:])), y[8000:])) > 0.85
+
+
+def test_a_count_that_is_mostly_one_keeps_the_meaning_of_its_absence():
+    rng, model = np.random.default_rng(0), DictPerceptron()
+    for count in rng.choice(3, 5000, p=[0.5, 0.49, 0.01]).tolist():
+        model.learn_one({"refund": count} if count else {}, count > 0)
+    assert (model.predict_one({}), model.predict_one({"refund": 1})) == (False, True)
+
+
+def test_one_heavy_correction_does_not_undo_the_rest():
+    X, y = make_data(11_000, 10, density=1)
+    model = Perceptron().partial_fit(X[:10_000], y[:10_000])
+    before = model.score(X, y)
+    model.learn_one(X[0], 1 - model.predict_one(X[0]), weight=1000.0)
+    assert model.partial_fit(X[10_000:], y[10_000:]).score(X, y) > before - 0.03

@@ -50,6 +50,8 @@ def resume(model: Model, plan: Plan) -> Model:
     if plan.rule.average != old.average:
         raise ValueError("average cannot change once training has begun: start a new model")
     fitted = bool(weights.counters.fit_rows)
+    if old.band and not plan.band:
+        raise ValueError("standardize cannot be turned off in mid-stream: start a new model")
     seed = plan.seed if fitted else old.seed
     rule = _stream_rule(plan.rule, seed, plan.band if fitted else old.band, old.absent_is_centre)
     if fitted:
@@ -105,6 +107,7 @@ def _after_fit(fitted: Weights, rule: Rule) -> Weights:
         rows=n_rows,
         norms=fitted.rule.scale * n_rows or counters.norms * per_pass,
         sample_weights=counters.sample_weights * per_pass,
+        weight_squares=counters.weight_squares * per_pass,
         errors=counters.errors * per_pass,
         fit_rows=0.0,
         share=FIRST_SHARE * rule.follows_drift,

@@ -17,7 +17,7 @@ cdef inline double damping_of(const State* state, double norm) noexcept nogil:
 cdef inline void track_scale(
     const Job* job, Visit* row, const real* w, const value* x, const index* columns
 ) noexcept nogil:
-    """Count the row, and make its weight relative to the mean weight so far."""
+    """Count the row, and make its weight relative to the others'."""
     cdef State* state = job.state
     cdef double norm, scale
     if not state.rule.scale:
@@ -29,8 +29,19 @@ cdef inline void track_scale(
         state.counters.norms += norm if row.damping in (0, 1) else OUTLIER * scale
     state.counters.rows += 1
     state.counters.sample_weights += row.weight
+    state.counters.weight_squares += row.weight * row.weight
     if row.weight != 1 or state.counters.sample_weights != state.counters.rows:
-        row.weight /= state.counters.sample_weights / state.counters.rows
+        row.weight = relative_weight(state, row.weight)
+
+
+cdef inline double relative_weight(const State* state, double weight) noexcept nogil:
+    """Over the mean so far. A logistic step overshoots if it is long, so there heavy rows set the
+    pace, and none counts for more than a few.
+    """
+    cdef double mean = state.counters.sample_weights / state.counters.rows
+    if not state.rule.logistic:
+        return weight / mean
+    return min(weight / max(mean, state.counters.weight_squares / state.counters.sample_weights), 4)
 
 
 cdef inline double correct_start(
@@ -40,14 +51,14 @@ cdef inline double correct_start(
 
     Returns the factor by which the scale was wrong. One left too small regrows within 200 rows.
     """
-    cdef double share, rows = state.counters.rows
+    cdef double factor, rows = state.counters.rows
     if rows >= 16 or not (norm and scale):
         return 1
     cdef bint too_large = 64 * OUTLIER * norm < scale, too_small = norm > 64 * OUTLIER * scale
     if state.rule.margin > 0 and too_large and rows < 4:
-        share = max(OUTLIER * norm / scale, 1e-24)
-        shrink_weights(state, w, share)
-        return share
+        factor = max(OUTLIER * norm / scale, 1e-24)
+        shrink_weights(state, w, factor)
+        return factor
     if state.rule.logistic and not state.moments and (too_large or too_small and rows < 8):
         shrink_weights(state, w, 0)
         row.damping = 0  # it may be this row that is odd
@@ -55,12 +66,12 @@ cdef inline double correct_start(
     return 1
 
 
-cdef void shrink_weights(State* state, real* w, double share) noexcept nogil:
+cdef void shrink_weights(State* state, real* w, double factor) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(state.n_features * state.stride):
-        w[i] *= <real> sqrt(share)
+        w[i] *= <real> sqrt(factor)
         if state.u:
-            (<real*> state.u)[i] *= <real> sqrt(share)
+            (<real*> state.u)[i] *= <real> sqrt(factor)
     for i in range(state.n_scores):
-        state.bias[i] *= share
-        state.bias_u[i] *= share
+        state.bias[i] *= factor
+        state.bias_u[i] *= factor

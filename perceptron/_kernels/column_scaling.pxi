@@ -63,18 +63,34 @@ cdef void track_column(State* state, Py_ssize_t j, double d, real* factors) noex
         end_block(state, j, factors)
 
 
+cdef inline bint has_intercept(const State* state) noexcept nogil:
+    return state.rule.bias_step or state.rule.bias_share
+
+
+cdef inline bint is_full(
+    const State* state, const Moments* own, double mean, double variance
+) noexcept nogil:
+    """Whether a column is to be centred.
+
+    Events often leave out a measurement, such as a year or a height, that is never near 0. Values
+    of about 1 are counts, though, whose absence says more than their size.
+    """
+    cdef double n_rows = state.counters.tracked - own.start
+    if state.rule.absent_is_centre and mean * mean > 16 * variance > 0 and not 1 <= mean < 2:
+        return 8 * own.non_zeros >= n_rows
+    return is_centred(own.non_zeros, n_rows)
+
+
 cdef void end_block(State* state, Py_ssize_t j, real* factors) noexcept nogil:
     cdef Moments* own = state.moments + j
     cdef double n = max(own.count / 2, 1.0), centre = 0
     cdef double mean = own.origin + own.total / n
     cdef double variance = max(own.squares / n - (own.total / n) * (own.total / n), 0.0)
-    cdef bint full = is_centred(own.non_zeros, state.counters.tracked - own.start)
+    cdef bint full = is_full(state, own, mean, variance)
     if full and variance == 0 and state.centres[j] != 0:  # at rest for now
         centre = state.centres[j]
     else:
-        if full and variance and own.count >= YOUNG and (
-            state.rule.bias_step or state.rule.bias_share
-        ):
+        if full and variance and own.count >= YOUNG and has_intercept(state):
             centre, variance = mean, resolved(variance, mean, state.single)
         else:
             variance = (variance + mean * mean) * n / max(own.non_zeros, 1.0)
