@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int32_t, uint64_t
 
 from perceptron._features.buffer cimport Vector
-from perceptron._kernels.arithmetic cimport prefetch
+from perceptron._kernels.arithmetic cimport prefetch as prefetch_address
 
 
 cdef packed struct Slot:
@@ -26,7 +26,7 @@ cdef class HashTable:
         return self.key_list.size
 
     cdef inline void prefetch(self, uint64_t key) noexcept nogil:
-        prefetch(self.slots + ((key * self.multiplier) >> self.shift))
+        prefetch_address(self.slots + ((key * self.multiplier) >> self.shift))
 
     cdef inline int32_t number(self, uint64_t key) noexcept nogil:
         """The key's number, counting from 1, or 0 if it is absent."""

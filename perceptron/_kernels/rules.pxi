@@ -88,5 +88,3 @@ cdef bint mistaken_labels(const Job* job, Visit* row, real* scores) noexcept nog
     for c in range(k):
         found |= scores[c] != 0
     return found
-
-

@@ -72,7 +72,7 @@ def class_ratios(
 ):
     """Give each column's highest naive Bayes ratio: its rate in one class over that in the rest.
 
-    Only `rows` count. They come with their `labels`, sorted, which saves a table of columns x classes.
+    Only `rows` count. Their `labels` are sorted, which saves a table of columns x classes.
     """
     cdef int32_t[::1] everywhere = np.zeros(n_columns, np.int32)
     cdef int32_t[::1] here = np.zeros(n_columns, np.int32)
