@@ -21,6 +21,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from lightgbm import LGBMClassifier
+from sets import TABLE_LABELS
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -31,23 +32,6 @@ from threadpoolctl import threadpool_limits
 
 from perceptron import TableClassifier
 
-LABELS = {
-    "adult": "income",
-    "amazon": "ACTION",
-    "attrition": "Attrition",
-    "bank": "deposit",
-    "covertype": "Cover_Type",
-    "flights": "target",
-    "german": "default",
-    "hotel": "booking_status",
-    "letter": "letter",
-    "shelter": "OutcomeType",
-    "shoppers": "Revenue",
-    "spambase": "58",
-    "telco": "Churn",
-    "thyroid": "Class",
-    "titanic": "Survived",
-}  # of any other set, the last column
 ALL_CODES = {"amazon"}  # the peers are told that these sets' integers are categories
 LARGE = 6000  # rows
 
@@ -116,7 +100,7 @@ def measure(model, X, y, X_test, y_test):
 
 def compare(folder, cached):
     X, X_test = (pd.read_csv(folder / f"{part}.csv.gz") for part in ("train", "test"))
-    label = LABELS.get(folder.name, X.columns[-1])
+    label = TABLE_LABELS.get(folder.name, X.columns[-1])
     y, y_test = X.pop(label).to_numpy(), X_test.pop(label).to_numpy()
     if folder.name not in cached:
         A, A_test = for_peers(X, X_test, folder.name in ALL_CODES)

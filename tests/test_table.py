@@ -192,6 +192,68 @@ def test_sample_weights_count_and_a_row_of_weight_zero_is_absent():
     assert same_scores(model, MODEL)
 
 
+def test_a_class_of_one_percent_gets_its_count():
+    rng = np.random.default_rng(0)
+    A = rng.normal(size=(100_000, 5))
+    labels = rng.logistic(size=len(A)) < A @ [1, 0.5, -0.5, 0, 0] - 5
+    found = TableClassifier().fit(A, labels).predict_proba(A)[:, 1]
+    assert found.sum() == pytest.approx(labels.sum(), rel=0.05)
+
+
+@pytest.mark.parametrize("times", [2, 3, 23])  # the last makes more than one piece
+def test_a_repeated_table_gives_the_model_of_the_table(times):
+    model = TableClassifier().fit(pd.concat([X] * times), np.tile(y, times))
+    assert model.column_types_ == MODEL.column_types_
+    assert log_loss(Y_NEW, model.predict_proba(X_NEW)) < 1.07 * log_loss(Y_NEW, TRUTH)
+    assert b"secret" not in pickle.dumps(model)
+
+
+def test_oversampled_rows_count_as_weights():
+    frame = X[:600].assign(body=TICKETS.body)
+    times, weights = np.where(y[:600] == "yes", 4, 1), np.arange(600) % 3
+    rows = np.arange(600).repeat(times)
+    copied = TableClassifier().fit(frame.iloc[rows], y[rows], weights[rows])
+    assert same_scores(copied, TableClassifier().fit(frame, y[:600], weights * times), frame)
+
+
+def test_rows_that_are_equal_by_chance_are_all_learned():
+    rng = np.random.default_rng(0)
+    shop = rng.integers(500, size=5000)
+    frame = pd.DataFrame({"shop": [f"s{s}" for s in shop], "region": shop % 7})
+    labels = rng.integers(2, size=500)[shop]
+    assert TableClassifier().fit(frame, labels).score(frame, labels) > 0.99
+
+
+def test_rows_far_commoner_than_the_others_are_learned_by_heart():
+    rng = np.random.default_rng(0)
+    A, labels = rng.normal(size=(4000, 6)), rng.integers(2, size=4000)
+    rows = np.r_[np.arange(4000), np.arange(60).repeat(30)]
+    model = TableClassifier().fit(A[rows], labels[rows])
+    assert model.predict_proba(A[:60])[np.arange(60), labels[:60]].mean() > 0.85
+
+
+def test_the_file_holds_no_address_of_a_single_row():
+    mails = [f"once{row}@x.org" if row % 2 else f"often{row % 50}@x.org" for row in range(len(X))]
+    saved = pickle.dumps(TableClassifier().fit(X.assign(mail=mails), y))
+    assert b"often" in saved
+    assert b"once" not in saved
+
+
+def test_a_categorical_keeps_strings_that_spell_one_number_apart():
+    frame = pd.DataFrame({"version": pd.Categorical(["1.1", "1.10"] * 20)})
+    assert TableClassifier().fit(frame, [0, 1] * 20).score(frame, [0, 1] * 20) == 1
+
+
+def test_a_boolean_column_refuses_other_numbers():
+    model = TableClassifier().fit(pd.DataFrame({"paid": [True, False] * 20}), [1, 0] * 20)
+    assert model.predict(pd.DataFrame({"paid": [1.0, 0.0, None]}))[:2].tolist() == [1, 0]
+    with pytest.raises(ValueError, match=r"'paid' must hold booleans.* 37.5 in row 1"):
+        model.predict(pd.DataFrame({"paid": [1, 37.5]}))
+    for cell in (37.5, np.array([1, 2])):
+        with pytest.raises(ValueError, match="'paid' must hold booleans"):
+            model.predict_one({"paid": cell})
+
+
 def test_validation_keeps_the_best_epoch():
     model = TableClassifier().fit(X, y, validation=(X_NEW, Y_NEW))
     found = roc_auc_score(Y_NEW, model.decision_function(X_NEW))

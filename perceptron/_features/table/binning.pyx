@@ -4,7 +4,7 @@ import numpy as np
 
 from libc.float cimport DBL_MAX
 from libc.math cimport INFINITY, NAN, fabs, floor, log10, pow
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 ctypedef fused code:
     uint8_t
@@ -157,3 +157,11 @@ def date_parts(const double[::1] seconds, int part):
         for i in range(seconds.shape[0]):
             out[i] = date_part(seconds[i], part)
     return parts
+
+
+def add_marks(const code[::1] codes, uint64_t factor, uint64_t[::1] marks):
+    """Add a multiple of each row's code to its mark, a hash that wraps around."""
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(min(codes.shape[0], marks.shape[0])):
+            marks[i] += factor * codes[i]

@@ -19,6 +19,7 @@ from perceptron._features.text.threads import in_parts
 
 USED = ("number", "code", "category", "boolean", "date", "text")
 LEFT_OUT = ("id", "constant", "ignore")
+HELD = {"date": "dates", "boolean": "booleans (true and false, or 1 and 0)"}
 
 
 class Bag(NamedTuple):
@@ -51,7 +52,9 @@ class Column:
         self.textual = words is not None or any(isinstance(field, Names) for field in fields)
         self.order = order
         self._parse: Parser = partial(as_seconds, order=order) if type == "date" else as_number
-        self._ready = () if self.textual or type == "date" else (float, bool)
+        self._ready: tuple[Any, ...] = () if self.textual or type == "date" else (float, bool)
+        if type == "boolean":
+            self._ready = (bool,)
 
     def encode(self, pieces: Iterable[Cells], n_rows: int, n_jobs: int | None) -> Encoded:
         """The codes of each field, in the narrowest type, and the counts of the words."""
@@ -83,10 +86,19 @@ class Column:
             return nan
         if number is None or (self.textual and number == number and not self._spellings):
             self._refuse(repr(cell))
+        if self.type == "boolean" and number == number and number not in (0, 1):
+            self._refuse(repr(cell))
         return self._spelled(number) if self.textual else number
 
     def numbers(self, cells: Cells, start: int = 0) -> Numbers:
         """The cells as numbers, or dates as seconds. `start` is the number of their first row."""
+        numbers = self._as_numbers(cells, start)
+        if self.type == "boolean" and cells.kind != "boolean":
+            for row in np.flatnonzero((numbers != 0) & (numbers != 1) & (numbers == numbers))[:1]:
+                self._refuse(f"{spell(numbers[row], 'real')} in row {start + row}")
+        return numbers
+
+    def _as_numbers(self, cells: Cells, start: int) -> Numbers:
         if cells.kind != "string":
             if (cells.kind == "date") != (self.type == "date"):
                 self._require_gaps(cells)
@@ -123,7 +135,7 @@ class Column:
             self._refuse(f"{cells.kind}s")
 
     def _refuse(self, found: str) -> NoReturn:
-        held = "strings" if self.textual else "dates" if self.type == "date" else "numbers"
+        held = "strings" if self.textual else HELD.get(self.type, "numbers")
         raise ValueError(f"column {self.name!r} must hold {held}, but has {found:.200}")
 
 

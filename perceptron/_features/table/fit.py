@@ -18,6 +18,7 @@ from perceptron._data.labels import (
 )
 from perceptron._features.table import encoder
 from perceptron._features.table.columns import LEFT_OUT, USED, Column
+from perceptron._features.table.copies import originals
 from perceptron._features.table.frames import Frame
 from perceptron._features.table.layout import Layout
 from perceptron._features.table.scorecard import Scorecard, places_in
@@ -70,8 +71,14 @@ def _encode(
     if weights is not None:  # a row of weight 0 must not shape the bins either
         rows = None if weights.all() else np.flatnonzero(weights).astype(np.int64)
         labels, weights = labels[weights > 0], weights[weights > 0]
-        weights /= weights.mean()
     columns, coded = encoder.learn(frame, rows, declared, n_jobs)
+    if thinned := originals(columns, coded, labels, weights):  # the copies misled the guesses too
+        kept, weights = thinned
+        rows, labels = kept if rows is None else rows[kept], labels[kept]
+        del columns, coded
+        columns, coded = encoder.learn(frame, rows, declared, n_jobs)
+    if weights is not None:
+        weights /= weights.mean()
     if not coded.codes and not coded.bags:
         found = ", ".join(f"{column.name!r} ({column.type})" for column in columns)
         raise ValueError(

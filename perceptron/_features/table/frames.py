@@ -164,7 +164,10 @@ def as_string(cell: Any) -> str:
 
 def is_gap(cell: Any) -> bool:
     """Whether a cell is None, NaN, NaT or pandas' NA."""
-    return cell is None or type(cell).__name__ == "NAType" or (cell != cell) in (True,)
+    if cell is None or type(cell).__name__ == "NAType":
+        return True
+    unequal = cell != cell  # for an array, another array
+    return unequal is True or unequal is np.True_
 
 
 def _from_numpy(array: NDArray[Any]) -> Cells:

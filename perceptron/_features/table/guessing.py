@@ -1,8 +1,9 @@
 """Tells a column's type from a sample of its cells, and learns its fields."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import compress
 from typing import TypeAlias
 
 import numpy as np
@@ -29,7 +30,9 @@ def learn_column(
     gaps: Sequence[str] = ()
     order = date_order(cells.strings)
     if cells.kind == "string" and declared not in ("category", "text"):
-        cells, gaps = _parsed(cells, declared, order)
+        parsed, words = _parsed(cells, declared, order)
+        if declared or not categorical or parsed.kind != "number":  # "1.1" is not version "1.10"
+            cells, gaps = parsed, words
     if cells.kind == "string" and declared in (None, "category", "text"):
         return _from_strings(name, cells, rest, declared, n_jobs)
     if np.isnan(cells.values[:1]).all() and np.isnan(cells.values).all() and not rest:
@@ -138,9 +141,7 @@ def _from_strings(
     kind = declared or ("text" if wordy else "id" if unique else "category")
     known, words = set(), None
     if kind == "category":
-        known = set(strings)
-        for piece in rest() if rest else ():
-            known.update(piece.strings)
+        known = _categories(rest() if rest else [cells], keep_all=bool(declared))
     if kind == "text":
         if not unique:  # a whole text is a category only if it recurs
             known = {strings[place] for place in np.flatnonzero(counts > 1).tolist()}
@@ -148,10 +149,22 @@ def _from_strings(
         with suppress(ValueError):  # no word occurs twice
             words, found = encoder.learn(tuple(strings), (1, 2), chars, 2, MAX_NGRAMS, n_jobs)
             cells = cells._replace(counts=found)
-    fields = [Names(name, sorted(known - {""}))] if len(known) > 1 else []
+    varies = len(known) > 1 or (kind == "category" and len(strings) > 1 and bool(known))
+    fields = [Names(name, sorted(known - {""}))] if varies else []
     if not fields and not words:
         return Column(name, "id" if unique else "constant"), cells
     return Column(name, kind, fields, words), cells
+
+
+def _categories(pieces: Iterable[Cells], keep_all: bool) -> set[str]:
+    """Among many, a string must recur: one that does not may be a person's name or address."""
+    seen: set[str] = set()
+    recurring: set[str] = set()
+    for cells in pieces:
+        recurring.update(seen.intersection(cells.strings))
+        recurring.update(compress(cells.strings, (np.bincount(cells.values) > 1).tolist()))
+        seen.update(cells.strings)
+    return seen if keep_all or len(seen) <= FEW else recurring
 
 
 def _has_words(string: str) -> bool:

@@ -14,7 +14,7 @@ from perceptron._features.table.encoder import Coded
 from perceptron._features.table.frames import PIECE
 from perceptron._features.table.layout import Layout
 from perceptron._features.table.search import Search, with_crosses
-from perceptron._features.text.fit import with_class_ratios as with_class_ratios
+from perceptron._features.text.fit import with_class_ratios
 from perceptron._model.head import Calibration, Head
 from perceptron._model.model import Model
 from perceptron._model.rule import Rule
@@ -204,7 +204,8 @@ class Trainer:
     def _epoch(self, layout: Layout, weights: Weights, data: Data) -> int:
         """Visit the blocks, and each block's rows, in a new order. Returns the updates."""
         blocks, updates = layout.blocks(data.coded, data.rows) * self.passes, 0
-        orders = {n: self.rng.permutation(n) for n in sorted({b.stop - b.start for b in blocks})}
+        sizes = sorted({block.stop - block.start for block in blocks})
+        orders = {n: self.rng.permutation(np.arange(n, dtype=np.int64)) for n in sizes}
         for place in self.rng.permutation(len(blocks)):
             rows = layout.rows(data.coded, blocks[place])
             examples = Examples(rows, *data.targets(blocks[place]))
