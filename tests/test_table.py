@@ -192,6 +192,12 @@ def test_sample_weights_count_and_a_row_of_weight_zero_is_absent():
     assert same_scores(model, MODEL)
 
 
+def test_heavy_rows_do_not_throw_the_model_off():
+    weights = np.where(np.arange(len(X)) % 300, 1.0, 300.0)
+    model = TableClassifier(interactions=0).fit(X, y, weights)
+    assert log_loss(Y_NEW, model.predict_proba(X_NEW)) < 0.85  # it is 0.65 with even weights
+
+
 def test_a_class_of_one_percent_gets_its_count():
     rng = np.random.default_rng(0)
     A = rng.normal(size=(100_000, 5))

@@ -24,7 +24,7 @@ Marks: TypeAlias = NDArray[np.uint64]  # a hash of each row
 MIN_COPIES = 0.1  # the share of the rows below which copies are left alone
 MAX_CHANCE = 0.25  # of the repeats: how many may be left when each column is drawn by itself
 MAX_CONFLICTS = 0.1  # equal rows with other labels, as a share of those under shuffled labels
-MAX_SHARE = 0.005  # of the rows that one may stand for, as a heavy row takes a long step
+MAX_SHARE = 0.005  # of the rows that one may stand for, or a few rows would sway the search
 N_PARTS = 16  # of the rows, sorted one at a time to save memory
 
 

@@ -27,6 +27,7 @@ RATES = (0.5, 1.0, 2.0, 3.0)  # by epoch: noisy data stops at a low one, and cle
 MIN_GAIN, MIN_DROP = 0.02, 1e-4  # an epoch must lower the loss by this share, and this much more
 CROSSES = 30  # the default limit for two classes
 MIN_VISITS = 500  # in an epoch: a smaller table is gone through several times
+MAX_STEP = 2.0  # mean weights; a heavier row would overshoot, so it is visited several times
 MAX_HELD_OUT, MAX_SEARCHED = 30_000, 100_000  # rows
 MAX_RESIDUALS, MAX_CROSS_WEIGHTS = 1 << 20, 1 << 19  # so that many classes fit in memory
 
@@ -208,8 +209,13 @@ class Trainer:
         orders = {n: self.rng.permutation(np.arange(n, dtype=np.int64)) for n in sizes}
         for place in self.rng.permutation(len(blocks)):
             rows = layout.rows(data.coded, blocks[place])
-            examples = Examples(rows, *data.targets(blocks[place]))
-            updates += one_pass(weights, examples, orders[len(rows)])
+            (labels, shares), order = data.targets(blocks[place]), orders[len(rows)]
+            if shares is not None and shares.max() > MAX_STEP:
+                visits = np.ceil(shares / MAX_STEP).astype(np.intp).clip(1)
+                shares, order = shares / visits, self.rng.permutation(order.repeat(visits[order]))
+            examples = Examples(rows, labels, shares)
+            for start in range(0, len(order), len(rows)):
+                updates += one_pass(weights, examples, order[start : start + len(rows)])
         return updates
 
     def _scores(self, layout: Layout, weights: Weights, data: Data) -> NDArray[Any]:
