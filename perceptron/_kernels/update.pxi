@@ -14,6 +14,7 @@ cdef inline void update(
     cdef double scale = scale_of(state)
     cdef double bias_step = state.rule.bias_step + state.rule.bias_share * scale
     cdef Py_ssize_t c
+    row.intercepts_known = False
     if state.rule.scale:
         row.damping = damping_of(state, norm_of(job, row, w, x, columns))
     step *= row.damping

@@ -14,6 +14,7 @@ cdef struct Visit:
     # Working space, which lasts from row to row.
     void* scores
     void* intercepts
+    bint intercepts_known  # nothing has been learned since they were worked out
     void* other_scores
     float* odds
     void* memory
@@ -72,14 +73,21 @@ cdef inline void centre(
         centre_sparse(state, distinct, row, x, columns)
 
 
-cdef inline Py_ssize_t place_of(Py_ssize_t j, const index* columns, Py_ssize_t n) noexcept nogil:
-    """Where column j is in a sorted row, if anywhere: a binary search that does not branch."""
-    cdef Py_ssize_t half, at = 0
+cdef inline void find_places(
+    const int64_t* wanted, Py_ssize_t count, const index* columns, Py_ssize_t n, Py_ssize_t* at
+) noexcept nogil:
+    """Where up to eight columns are in a sorted row, if anywhere.
+
+    The binary searches go in step and without branches, so that none waits for another.
+    """
+    cdef Py_ssize_t half, i
+    for i in range(count):
+        at[i] = 0
     while n > 1:
         half = n >> 1
-        at += half & -<Py_ssize_t> (columns[at + half] <= j)
+        for i in range(count):
+            at[i] += half & -<Py_ssize_t> (columns[at[i] + half] <= wanted[i])
         n -= half
-    return at
 
 
 cdef void centre_sparse(
@@ -87,6 +95,7 @@ cdef void centre_sparse(
 ) noexcept nogil:
     cdef value* z = <value*> row.buffer
     cdef index* places = <index*> (row.buffer + 8 * row.room)
+    cdef Py_ssize_t[8] found
     cdef Py_ssize_t i, j, at, n = row.n
     cdef Py_ssize_t n_filled = 0 if state.rule.absent_is_centre else state.n_centred
     row.x, row.columns = z, places
@@ -95,7 +104,9 @@ cdef void centre_sparse(
         memcpy(places, columns, n * sizeof(index))
         for i in range(n_filled):
             j = state.centred[i]
-            at = place_of(j, columns, n)
+            if i % 8 == 0:
+                find_places(state.centred + i, min(n_filled - i, 8), columns, n, found)
+            at = found[i % 8]
             if n and columns[at] == j:
                 z[at] = <value> (x[at] - state.centres[j])
             else:
@@ -181,11 +192,18 @@ cdef inline void score_visit(
     cdef Py_ssize_t i, j, c, k = state.n_scores
     if index is Dense:
         centre(state, True, row, x, columns)
-    for c in range(k):
-        intercepts[c] = <real> state.bias[c]
-    for i in range(0 if row.centred else state.n_centred):
-        j = state.centred[i]
+    if row.centred or not state.n_centred:
         for c in range(k):
-            intercepts[c] -= <real> state.centres[j] * w[j * state.stride + c]
+            intercepts[c] = <real> state.bias[c]
+    elif k > 1 and not row.intercepts_known:
+        for c in range(k):
+            intercepts[c] = <real> state.bias[c]
+        for i in range(state.n_centred):
+            j = state.centred[i]
+            for c in range(k):
+                intercepts[c] -= <real> state.centres[j] * w[j * state.stride + c]
+    elif not row.intercepts_known:
+        intercepts[0] = <real> uncentred(state, state.bias[0], <const real*> NULL, 0)
+    row.intercepts_known = True
     x, columns = <const value*> row.x, <const index*> row.columns
     score_row(w, state.stride, k, intercepts, x, columns, row.n, <real*> row.scores)
