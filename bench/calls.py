@@ -39,7 +39,7 @@ def fit(change=lambda X, y: (X, y), weighted=False, **shape):
     def make(n_rows):
         X, y = change(*data(n_rows, **shape))
         weights = 1.0 + y if weighted else None
-        models = Perceptron(max_iter=10), sklearn_peer()
+        models = Perceptron(), sklearn_peer()
         return [partial(model.fit, X, y, sample_weight=weights) for model in models]
 
     return make
@@ -50,12 +50,12 @@ def with_int64(n_rows):
     wide = X.copy()
     wide.indices, wide.indptr = X.indices.astype(np.int64), X.indptr.astype(np.int64)
     theirs = partial(sklearn_peer().fit, X, y)  # it takes only int32
-    return partial(Perceptron(max_iter=10).fit, wide, y), theirs
+    return partial(Perceptron().fit, wide, y), theirs
 
 
 def many_classes(n_rows):
     X, y = Workload(n_rows // 20, 5000, 20, 1000).make(seed=7)[:2]
-    return partial(Perceptron(max_iter=10).fit, X, y), partial(sklearn_peer().fit, X, y)
+    return partial(Perceptron().fit, X, y), partial(sklearn_peer().fit, X, y)
 
 
 def unsorted(X, y):
@@ -157,7 +157,7 @@ ROWS = {
     "fit, 1,000 classes (a twentieth of the rows)": many_classes,
     "fit, dense DataFrame": fit(lambda X, y: (pd.DataFrame(X), pd.Series(y)), dense=True),
     "fit, dense Fortran order": fit(lambda X, y: (np.asfortranarray(X), y), dense=True),
-    "fit, dense and standardised": fit(lambda X, y: (X + 1000, y), dense=True),
+    "fit, dense and far from zero": fit(lambda X, y: (X + 1000, y), dense=True),
     "predict, sparse": predict(),
     "predict, sparse, two threads": predict(n_jobs=2),
     "predict, sparse, 20 classes": predict(n_classes=20),

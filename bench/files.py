@@ -17,7 +17,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -26,6 +25,7 @@ import numpy as np
 import perceptron
 from perceptron._io.formats import open_reader
 from perceptron._io.options import Options
+from perceptron.bench.timing import best_of
 
 OURS = [sys.executable, "-m", "perceptron"]
 VW = [sys.executable, "-m", "vowpalwabbit", "--quiet"]
@@ -36,12 +36,7 @@ MIXED_ROWS = 1_050_000  # They make 100 MB.
 
 def seconds(job, budget=1.0):
     """The best of as many runs as fit the budget, and of three unless they are slow."""
-    times = []
-    while sum(times) < budget or (len(times) < 3 and sum(times) < 5):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return best_of(job, 3, budget).seconds
 
 
 def run(*command, **options):

@@ -18,11 +18,11 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
 from perceptron import TextClassifier
-from perceptron.bench.timing import once, race
+from perceptron.bench.timing import best_of, once
 
 
 def ours(texts, labels, others):
-    seconds, model = race({"fit": lambda: TextClassifier().fit(texts, labels)})["fit"]
+    seconds, model = best_of(lambda: TextClassifier().fit(texts, labels), 2)
     return seconds, model.predict(others)
 
 

@@ -14,7 +14,6 @@ split into parts. Times are the best of a few runs. --cache keeps the peers' res
 import argparse
 import json
 import multiprocessing
-import time
 import warnings
 from pathlib import Path
 
@@ -31,19 +30,14 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
 from perceptron import TableClassifier
+from perceptron.bench.timing import best_of, once
 
 ALL_CODES = {"amazon"}  # the peers are told that these sets' integers are categories
 LARGE = 6000  # rows
 
 
 def best_time(call, *arguments):
-    """The shortest of up to 200 runs in about half a second, and of at least two."""
-    times = []
-    while len(times) < 2 or (sum(times) < 0.5 and len(times) < 200):
-        start = time.perf_counter()
-        call(*arguments)
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return best_of(lambda: call(*arguments), 2, 0.5).seconds
 
 
 def for_peers(train, test, all_codes):
@@ -181,9 +175,9 @@ def fit_generated(make, n_rows, n_columns):
     threadpool_limits(1)
     X, y = generated(n_rows, n_columns, 0)
     Path("/proc/self/clear_refs").write_text("5")  # restarts this process's record of its peak
-    before, start = megabytes("VmRSS"), time.perf_counter()
-    model = make().fit(X, y)
-    seconds, peak = time.perf_counter() - start, megabytes("VmHWM") - before
+    before = megabytes("VmRSS")
+    seconds, model = once(lambda: make().fit(X, y))
+    peak = megabytes("VmHWM") - before
     return seconds, peak, quality(model, *generated(20_000, n_columns, 1))["score"]
 
 

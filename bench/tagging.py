@@ -14,13 +14,13 @@ import os
 import random
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import perceptron
 from perceptron._features.tokens.spans import entity_counts, total
+from perceptron.bench.timing import best_of
 
 CRFSUITE = {"ap": {"max_iterations": 10}, "lbfgs": {"max_iterations": 100, "c1": 0.1, "c2": 0.1}}
 LEAST_SCORES = {"en_ewt": 95.5, "conll2000": 93.0, "conll2003": 85.0}
@@ -67,12 +67,7 @@ NEIGHBOURS = [(i, f"{i}:word", f"{i}:title", f"{i}:upper") for i in (-2, -1, 1, 
 
 def timed(call, budget=1.0):
     """The result, and the best time of as many runs as fit the budget: at least one."""
-    times = []
-    while sum(times) < budget and len(times) < 10:
-        start = time.perf_counter()
-        result = call()
-        times.append(time.perf_counter() - start)
-    return result, min(times)
+    return best_of(call, 1, budget)[::-1]
 
 
 def score(true, predicted):

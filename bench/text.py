@@ -27,7 +27,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import perceptron
-from perceptron.bench.timing import once, race
+from perceptron.bench.timing import best_of, once
 
 SAMPLE = 200  # test texts for the calls that take one text
 
@@ -44,7 +44,7 @@ def unspaced(texts):
 
 def seconds(call, budget=1.0):
     """The best of as many runs as fit the budget, and at least one."""
-    return race({"call": call}, 1, budget)["call"].seconds
+    return best_of(call, 1, budget).seconds
 
 
 def each(call, texts):

@@ -22,6 +22,11 @@ def once(call: Callable[[], Any]) -> Timing:
     return Timing(time.perf_counter() - start, result)
 
 
+def best_of(call: Callable[[], Any], rounds: int = 1, budget: float = 1.0) -> Timing:
+    """`race` for one call."""
+    return race({"": call}, rounds, budget)[""]
+
+
 def race(
     calls: Mapping[str, Callable[[], Any]], rounds: int = 2, budget: float = 0.3
 ) -> dict[str, Timing]:

@@ -89,9 +89,7 @@ JOBS = {
 
 
 @pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
-def test_a_default_of_32_bits_changes_no_result(job, tmp_path, monkeypatch, request):
-    if job is JOBS["table"]:
-        request.applymarker(pytest.mark.xfail(reason="its order of rows has the default width"))
+def test_a_default_of_32_bits_changes_no_result(job, tmp_path, monkeypatch):
     expected = job(tmp_path / "model")
     with monkeypatch.context() as patch:
         for name, place in MAKERS.items():

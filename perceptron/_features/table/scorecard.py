@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron._data.frames import as_frame
+from perceptron._data.frames import as_frame, index_of
 from perceptron._data.labels import Floats
 from perceptron._features.table import encoder
 from perceptron._features.table.columns import USED, Column
@@ -78,7 +78,7 @@ class Scorecard:
             if len(frame) != 1:
                 raise ValueError(f"this takes one row, but the frame has {len(frame)}")
             row = frame.rows(named=True)[0]
-        if isinstance(row, Mapping) or hasattr(row, "items"):
+        if isinstance(row, Mapping) or index_of(row) is not None:
             cells = {str(name): cell for name, cell in row.items()}
         elif isinstance(row, list | tuple | np.ndarray) and len(row) == len(names):
             cells = dict(zip(names, row, strict=True))

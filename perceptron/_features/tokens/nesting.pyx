@@ -1,11 +1,13 @@
 """Lists of sentences to one flat list, and back."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 
 import numpy as np
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t
+
+from perceptron._data.frames import as_column, as_frame
 
 
 def flatten(sentences, str items):
@@ -27,13 +29,15 @@ def flatten(sentences, str items):
 
 cdef list as_list(items, str expected):
     """Iterating over a string, a set or a table would work, and give nonsense."""
-    if isinstance(items, (str, bytes, Mapping, Set)) or hasattr(items, "columns") or not (
-        hasattr(items, "__iter__") or hasattr(items, "__getitem__")
+    column = as_column(items)
+    if column is not None:
+        return column.to_list()
+    if isinstance(items, (str, bytes, Mapping, Set)) or as_frame(items) is not None or not (
+        isinstance(items, Iterable) or hasattr(items, "__getitem__")
     ):
         advice = ": split each text, and put a lone sentence in a list" * isinstance(items, str)
         raise TypeError(f"{expected}, but got {items!r:.40} ({type(items).__name__}){advice}")
-    convert = getattr(items, "to_pylist", None) or getattr(items, "tolist", None)
-    return list(convert() if convert else items)
+    return list(items.tolist() if isinstance(items, np.ndarray) else items)
 
 
 @cython.boundscheck(True)
