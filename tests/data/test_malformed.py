@@ -30,6 +30,7 @@ CSR = sparse.csr_array(X)
 SIGNS, CLASSES = np.array([1, -1] * 3), np.array([0, 1, 2] * 2)
 PAIRS = [(np.flatnonzero(row), row[row != 0]) for row in X]
 TEXTS = ["open the door", "a fine day", "shut the door", "今天很好", "open it 🙂", "a day"]
+WORDS, TAGS = [["in", "New", "York"], ["今天", "🙂"]], [["O", "B-LOC", "I-LOC"], ["B-DAY", "O"]]
 MATRICES = [X, X.astype(np.float32), X.tolist(), *(CSR.asformat(kind) for kind in PARTS)]
 
 # Good values for each argument, by its name. An entry is tried if it takes one of them.
@@ -55,8 +56,12 @@ GOOD = {
     "input_vector": [X[0], X[0].tolist()],
     "texts": [TEXTS, np.array(TEXTS, dtype=object)],
     "text": TEXTS[:1],
+    "row": [X[0], X[0].tolist()],
+    "tokens": [WORDS[0]],
+    "sentences": [WORDS],
+    "tags": [TAGS],
 }
-SETTINGS = {"n_features": [4], "margin": [0.5], "is_sparse": [True, False]}
+SETTINGS = {"n_features": [4], "margin": [0.5], "position": [1], "is_sparse": [True, False]}
 
 
 def trained():
@@ -77,6 +82,8 @@ def trained():
         "light": perceptron.LightPerceptron(4),
         "preprocessor": words,
         "text": TextClassifier(max_iter=2, probability=True).fit(TEXTS, SIGNS),
+        "table": perceptron.TableClassifier(max_iter=2).fit(X, SIGNS),
+        "tagger": perceptron.Tagger(max_iter=2).fit(WORDS, TAGS),
         "vectorizer": TextVectorizer().fit(TEXTS),
     }
 
@@ -101,6 +108,8 @@ def good_values(owner, entry):
         good["x"] = [{"a": 1.0, "b": "c", 7: 2}]
     if isinstance(owner, TextClassifier):
         good.update(X=[TEXTS], validation=[(TEXTS, SIGNS)])
+    if isinstance(owner, perceptron.Tagger):
+        good["validation"] = [(WORDS, TAGS)]
     names = inspect.signature(getattr(owner, entry)).parameters
     return {name: good[name] for name in names if name in good}
 
@@ -117,6 +126,7 @@ ENTRIES = [
     for entry in entries(owner)
     if (kind != "unfitted" or entry in ("partial_fit", "learn_one"))
     and (kind != "binary" or entry in ("predict", "predict_one", "learn_one"))
+    and entry != "plot"
     and (kind != "calibrated" or entry in ("fit", "predict_proba", "predict_proba_one"))
 ]
 
@@ -161,7 +171,7 @@ def learned(owner):
     return np.asarray(found).tolist(), np.asarray(getattr(owner, "classes_", None)).tolist()
 
 
-@pytest.mark.parametrize("kind", ["standardized", "calibrated", "dict", "text"])
+@pytest.mark.parametrize("kind", ["standardized", "calibrated", "dict", "text", "table", "tagger"])
 @given(data=st.data())
 def test_a_file_with_a_spoiled_array_works_or_is_refused(tmp_path_factory, kind, data):
     path = tmp_path_factory.getbasetemp() / "spoiled.npz"
@@ -176,7 +186,7 @@ def test_a_file_with_a_spoiled_array_works_or_is_refused(tmp_path_factory, kind,
     except ValueError as error:
         assert str(path) in str(error)
         return
-    for entry in sorted(set(entries(model)) - {"fit"}):
+    for entry in sorted(set(entries(model)) - {"fit", "plot"}):
         arguments = {name: good[0] for name, good in good_values(model, entry).items()}
         with suppress(ValueError), np.errstate(all="ignore"):  # its weights may be absurd
             getattr(model, entry)(**arguments)
