@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, ClassVar, Self
 
-from perceptron._api.settings import Estimator
+from perceptron._api.settings import Estimator, defaults
 from perceptron._common import archive
 from perceptron._common.archive import Arrays
 from perceptron._common.errors import NotFittedError
@@ -70,7 +70,8 @@ class Saveable(Estimator):
         if not isinstance(state, tuple) or len(state) == 2:
             state = pickle_from_version_1(state)
         kept, packed, version = state
-        vars(self).update(vars(type(self)()) | kept)  # an older pickle may lack a setting
+        # Protocols 0 and 1 do not call __new__, and an older pickle may lack a setting.
+        vars(self).update(vars(self.__new__(type(self))) | defaults(type(self).__init__) | kept)
         if packed is not None:
             self._restore(packed[0], packed[1], version)
 

@@ -7,7 +7,8 @@ from typing import Any, Self
 
 
 @cache
-def _defaults(constructor: Callable[..., None]) -> dict[str, Any]:
+def defaults(constructor: Callable[..., None]) -> dict[str, Any]:
+    """Each setting's default."""
     _, *settings = inspect.signature(constructor).parameters.values()
     return {setting.name: setting.default for setting in settings}
 
@@ -17,7 +18,7 @@ class Estimator:
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The settings, by name."""
-        return {name: getattr(self, name) for name in _defaults(type(self).__init__)}
+        return {name: getattr(self, name) for name in defaults(type(self).__init__)}
 
     def set_params(self, **params: Any) -> Self:
         """Change settings."""
@@ -32,11 +33,11 @@ class Estimator:
         return self
 
     def __repr__(self) -> str:
-        defaults = _defaults(type(self).__init__)
+        usual = defaults(type(self).__init__)
         changed = [
             f"{name}={value!r}"
             for name, value in self.get_params().items()
-            if repr(value) != repr(defaults[name])
+            if repr(value) != repr(usual[name])
         ]
         return f"{type(self).__name__}({', '.join(changed)})"
 

@@ -159,11 +159,8 @@ def train(
     if plan.n_shards > 1:
         return train_on_threads(plan, blueprint, examples, classes, validate, plan.n_shards)
     weights, n_rows = blueprint.start(), examples.n_used
-    model, best, schedule = (
-        Model(weights, classes),
-        -1.0,
-        Schedule(plan, n_rows, blueprint.n_features, blueprint.n_classes),
-    )
+    model, best = Model(weights, classes), -1.0
+    schedule = Schedule(plan, n_rows, blueprint.n_features, blueprint.n_classes)
     weights.counters = weights.counters._replace(fit_rows=n_rows)
     draw = shuffler(examples, len(classes), plan.seed) if plan.shuffle else None
     with Progress(plan.max_iter or 0, plan.verbose) as progress:
@@ -174,7 +171,7 @@ def train(
             updates = one_pass(weights, examples, draw() if draw else None)
             model.mistakes.append(updates)
             schedule.report(updates, weights.errors - errors)
-            if schedule.done:
+            if schedule.done and len(model.mistakes) < schedule.limit:
                 weights.skip_rows((schedule.limit - len(model.mistakes)) * n_rows)
             if validate is None:
                 progress.advance(schedule.expected, updates=updates)

@@ -162,6 +162,8 @@ def test_a_spoiled_argument_is_taken_or_refused_without_harm(kind, entry, data):
     before = learned(owner)
     try:
         call(owner, entry, arguments)
+    except IndexError as error:
+        assert "position 1 is outside" in str(error)
     except (TypeError, ValueError, OverflowError):
         assert learned(owner) == before
 
