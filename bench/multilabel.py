@@ -53,9 +53,11 @@ def fasttext(texts, labels, others):
         seconds, model = once(
             lambda: train_supervised(str(path), loss="ova", thread=1, verbose=0, **settings)
         )
+    texts = list(map(split, others))
+    chosen, best = model.predict(texts, k=-1, threshold=0.5)[0], model.predict(texts)[0]
     return seconds, [
-        [name.removeprefix("__label__") for name in names[: max((chances > 0.5).sum(), 1)]]
-        for names, chances in zip(*model.predict(list(map(split, others)), k=20), strict=True)
+        [name.removeprefix("__label__") for name in names or first]
+        for names, first in zip(chosen, best, strict=True)
     ]
 
 

@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 from perceptron._api.saving import Saveable
 from perceptron._common import archive
 from perceptron._common.errors import TooLargeError
-from perceptron._model.migrations import PICKLED_IN_VERSION_1
-from perceptron.light import LightPreprocessor
-from perceptron.text import TextClassifier, TextVectorizer
+from perceptron._model.migrations import MODULES_OF_VERSION_1, PICKLED_IN_VERSION_1
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -32,15 +30,19 @@ Kind = TypeVar("Kind", bound=Saveable)
 KINDS: tuple[str, ...] = ("Perceptron", "DictPerceptron", "TableClassifier", "Tagger")
 KINDS += ("TextClassifier", "TextVectorizer", "LightPreprocessor")
 
-# The pickles of 0.1.0 look for their classes in these modules.
-for _name, _class in {
-    **PICKLED_IN_VERSION_1,
-    "_preprocessor": LightPreprocessor,
-    "text._classifier": TextClassifier,
-    "text._vectorizer": TextVectorizer,
-}.items():
+
+def _moved(name: str) -> Any:
+    """A class that a pickle of 0.1.0 looks for in a module that is gone."""
+    if name in KINDS:
+        return getattr(sys.modules["perceptron"], name)
+    if name not in PICKLED_IN_VERSION_1:
+        raise AttributeError(name)
+    return PICKLED_IN_VERSION_1[name]
+
+
+for _name in MODULES_OF_VERSION_1:
     sys.modules[f"perceptron.{_name}"] = _module = ModuleType(f"perceptron.{_name}")
-    setattr(_module, _class.__name__, _class)
+    vars(_module)["__getattr__"] = _moved
 
 
 @overload

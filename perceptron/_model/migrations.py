@@ -41,7 +41,9 @@ def pickle_from_version_1(state: Any) -> tuple[dict[str, Any], Any, int]:
 
 
 PICKLED_IN_VERSION_1 = {  # stand-ins for the private classes that those pickles name
-    "_vocabulary": namedtuple("Vocabulary", "keys spelling"),
-    "_ngrams": namedtuple("Reader", "vocabulary words chars punctuation"),
-    "text._features": namedtuple("Features", "reader scale"),
+    "Vocabulary": namedtuple("Vocabulary", "keys spelling"),
+    "Reader": namedtuple("Reader", "vocabulary words chars punctuation"),
+    "Features": namedtuple("Features", "reader scale"),
 }
+MODULES_OF_VERSION_1 = ["_vocabulary", "_ngrams", "_preprocessor"]
+MODULES_OF_VERSION_1 += ["text._features", "text._classifier", "text._vectorizer"]
