@@ -21,6 +21,7 @@ pytestmark = pytest.mark.filterwarnings(
     "ignore:the rows look dense",
     "ignore::perceptron.ConvergenceWarning",
     "ignore:A column-vector y",
+    "ignore:.*converting a masked element to nan",
     "ignore:overflow encountered in cast",
     "ignore::numpy.exceptions.ComplexWarning",
 )
