@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from dask.sizeof import sizeof
-from distributed import Client, LocalCluster, get_worker
+from distributed import Client, LocalCluster, futures_of, get_worker
 from oracles import make_data, same_bits
 from scipy import sparse
 
@@ -204,6 +204,14 @@ def test_a_label_column_stays_with_its_rows_through_a_shuffle(client, how):
         perceptron.dask.fit(model, table, "lable")
 
 
+def persisted(*parts):
+    """On Python 3.11, Dask can deadlock if a frame is used while its graph is being submitted."""
+    parts = dask.persist(*parts)
+    for future in futures_of(parts):
+        future.exception()
+    return parts
+
+
 @pytest.mark.parametrize("scheduler", ["client", "locally"])
 @pytest.mark.parametrize("how", ["merge", "sort_values", "shuffle"])
 def test_rows_and_labels_from_separate_shuffles_are_refused(request, scheduler, how):
@@ -212,13 +220,13 @@ def test_rows_and_labels_from_separate_shuffles_are_refused(request, scheduler, 
     rows, labels = table[list("abc")], table["label"]
     pairs = [(rows.values, labels.values), (rows, labels.values)]
     if how == "merge":
-        pairs += [(rows.persist(), labels.persist()), dask.persist(rows.values, labels.values)]
-        pairs += [[part.to_dask_array(lengths=True).persist() for part in (rows, labels)]]
+        pairs += [persisted(rows) + persisted(labels), persisted(rows.values, labels.values)]
+        pairs += [[persisted(part.to_dask_array(lengths=True))[0] for part in (rows, labels)]]
     for pair in pairs:
         with pytest.raises(ValueError, match=r"apart.*fit\(model, frame, 'label'\)"):
             perceptron.dask.fit(Perceptron(), *pair)
     if how == "merge":
-        whole = table.persist()
+        (whole,) = persisted(table)
         for pair in (rows, labels), (whole[list("abc")].values, whole["label"].values):
             assert perceptron.dask.fit(Perceptron(max_iter=3), *pair).score(X, y) > 0.97
 
