@@ -94,7 +94,8 @@ def choose_scaling(tally, double n_rows, double band, bint centre, dtype):
 
 cdef measure_columns(tally, double n_rows, bint centre):
     """The totals, overwritten with each column's count, centre and variance."""
-    cdef double[:, ::1] first = np.require(tally(None), requirements="CW")
+    # Totals that have crossed a network may be read-only or misaligned.
+    cdef double[:, ::1] first = np.require(tally(None), requirements="CWA")
     cdef const double[:, ::1] again
     cdef double[:, ::1] bounds
     cdef Column own
@@ -116,7 +117,7 @@ cdef measure_columns(tally, double n_rows, bint centre):
         bounds = np.zeros((first.shape[0], 2))
         for j in unsettled:
             bounds[j, 0], bounds[j, 1] = first[j, CENTRE], first[j, WILD]
-        again = np.ascontiguousarray(tally(np.asarray(bounds)))
+        again = np.require(tally(np.asarray(bounds)), requirements="CA")
         for j, zeros in list(unsettled.items()):
             centred = zeros >= 0
             if not centred or bounds[j, 0] * bounds[j, 0] > bounds[j, 1]:
