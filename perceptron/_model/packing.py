@@ -52,7 +52,7 @@ def unpack(meta: dict[str, Any], arrays: Arrays, n_classes: int) -> Weights:
     ):
         raise ValueError(f"its rule or its counters are impossible: {rule}, {counters}")
     if (
-        max(counters.rows, counters.tracked) > 2**53
+        max(counters.rows, counters.tracked, counters.fit_rows) > 2**53
         or counters.share > 1
         or counters.slope > 2
         or not counters.unit

@@ -174,6 +174,7 @@ def rewritten(path, change):
         (lambda meta, _: meta["state"].update(n_features=2), "inconsistent"),
         (lambda meta, _: meta["state"].update(n_features=-1), "inconsistent"),
         (lambda meta, _: meta["state"]["rule"].update(margin=float("nan")), "inconsistent"),
+        (lambda meta, _: meta["state"]["counters"].update(fit_rows=2**63), "counters"),
         (lambda meta, _: meta["settings"].update(colour=1), "inconsistent"),
         (lambda _, arrays: arrays.pop("u"), "lacks 'u'"),
         (lambda _, arrays: arrays["w"].put(0, np.nan), "not finite"),
