@@ -1,7 +1,6 @@
-"""Parameter mixing: its accuracy, its time on threads, and its time beside dask-ml.
+"""Parameter mixing: its accuracy, and its time beside dask-ml.
 
 Usage: python bench/cluster.py accuracy DATA [SET ...], where DATA holds a9a/ and letter/
-       python bench/cluster.py threads
        python bench/cluster.py speed WORKERS [ROWS]
 """
 
@@ -23,12 +22,6 @@ from perceptron.bench.workloads import Workload
 
 SHARDS = (2, 8, 64)
 SEEDS = range(3)
-LARGE = [
-    Workload(1_000_000, 54, None),
-    Workload(200_000, 100, None, 10),
-    Workload(400_000, 47_000, 76),
-    Workload(1_000_000, 2**20, 30),
-]
 EPOCHS = 10
 
 
@@ -54,18 +47,6 @@ def accuracy(data, *names):
         print(f"| {name} |", " | ".join(cells), "|", flush=True)
         worst = max(worst, means[0] - min(means))
     print(f"\nAccuracy; log-loss. Shards cost at most {worst:.2f} point (target: under 1).")
-
-
-def threads():
-    print("| data | one shard | two shards, two threads | speed | accuracy |")
-    print("|---|--:|--:|--:|--:|")
-    for workload in LARGE:
-        X, y, *test = workload.make()
-        fits = {n: partial(Perceptron(n_shards=n, n_jobs=n).fit, X, y) for n in (1, 2)}
-        (one, alone), (two, mixed) = race(fits).values()
-        change = 100 * (mixed.score(*test) - alone.score(*test))
-        print(f"| {workload} | {one:.3f} s | {two:.3f} s | {one / two:.2f}x | {change:+.2f} |")
-    print("\nTargets: 1.5x, and within 0.2 point.")
 
 
 def speed(n_workers, n_rows=5_000_000):
@@ -123,7 +104,5 @@ def speed(n_workers, n_rows=5_000_000):
 if __name__ == "__main__":
     if sys.argv[1] == "accuracy":
         accuracy(Path(sys.argv[2]), *sys.argv[3:])
-    elif sys.argv[1] == "threads":
-        threads()
     else:
         speed(*map(int, sys.argv[2:]))
