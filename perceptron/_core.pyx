@@ -42,7 +42,7 @@ cdef Py_ssize_t train(
         if state.rule.multilabel:
             step = row.weight * mistaken_labels(job, row, scores)
         else:
-            step = mistake(state, row, scores)
+            step = mistake(job, row, scores)
         if step:
             update(job, row, step, w, x, columns)
             updates += 1

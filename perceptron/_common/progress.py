@@ -4,12 +4,12 @@
 class Progress:
     """A bar over the epochs. tqdm is imported only when it is shown."""
 
-    def __init__(self, n_epochs: int, shown: bool) -> None:
+    def __init__(self, n_epochs: int, shown: bool, unit: str = "epoch") -> None:
         self.bar = None
         if shown:
             from tqdm.auto import tqdm
 
-            self.bar = tqdm(total=n_epochs, unit="epoch", nrows=20)  # shown at any terminal size
+            self.bar = tqdm(total=n_epochs, unit=unit, nrows=20)  # shown at any terminal size
 
     def advance(self, n_epochs: int | None = None, /, **figures: object) -> None:
         """One more epoch is done, of so many as it now looks."""

@@ -1,7 +1,7 @@
 """Python threads over kernels that release the GIL."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from numbers import Integral
 from typing import Any, TypeVar
@@ -27,6 +27,14 @@ def at_once(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Resul
     """Work on each part in a thread of its own, this one included. The first error is raised."""
     others = [_start(work, part) for part in parts[1:]]
     return [work(parts[0]), *(result() for result in others)]
+
+
+def in_turns(
+    work: Callable[[Part], Result], parts: Sequence[Part], n_threads: int
+) -> Iterator[Result]:
+    """Work on so many parts at once, and hold no more results. Ctrl-C stops all between turns."""
+    for first in range(0, len(parts), n_threads):
+        yield from at_once(work, parts[first : first + n_threads])
 
 
 def each(work: Callable[[Part], Result], parts: Sequence[Part], n_jobs: int | None) -> list[Result]:

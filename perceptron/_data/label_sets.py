@@ -41,6 +41,12 @@ class LabelSets(NamedTuple):
         places = np.arange(starts[-1]) + np.repeat(self.starts[rows] - starts[:-1], sizes)
         return type(self)(self.codes[places], starts)
 
+    def among(self, labels: slice) -> Self:
+        """Only this run of class numbers, counted from its start."""
+        kept = np.flatnonzero((self.codes >= labels.start) & (self.codes < labels.stop))
+        starts = np.searchsorted(kept, self.starts).astype(np.int64)
+        return type(self)(self.codes[kept] - np.int32(labels.start), starts)
+
     def equal(self, other: Self) -> NDArray[np.bool_]:
         """Whether each row has the same labels in both."""
         width = 2 + max(self.codes.max(initial=0), other.codes.max(initial=0))

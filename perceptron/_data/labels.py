@@ -50,7 +50,7 @@ def distinct(y: Any, n_rows: int) -> tuple[Labels, Codes]:
     return label_array(found, np.dtype(object) if as_objects else None), codes
 
 
-def encode(y: Any, n_rows: int, weights: Floats | None = None) -> tuple[Labels, Codes]:
+def encode(y: Any, n_rows: int) -> tuple[Labels, Codes]:
     """The sorted classes, and each row's class number.
 
     As in scikit-learn, a class stays even if all its rows have weight 0: its ensembles rely on it.

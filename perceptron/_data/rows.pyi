@@ -9,6 +9,7 @@ class Rows:
     indices: NDArray[Any] | None
     indptr: NDArray[Any] | None
     checked: bool
+    distinct: bool
     frame: Any
     def __len__(self) -> int: ...
     @property

@@ -35,6 +35,15 @@ cdef class Rows:
     def dtype(self):
         return self.values.dtype
 
+    @property
+    def distinct(self):
+        """Whether it is known that no row repeats a column."""
+        return self.matrix.distinct
+
+    @distinct.setter
+    def distinct(self, bint known):
+        self.matrix.distinct = known
+
     cdef int make_contiguous(self) except -1:
         """Training reads rows many times and in any order, so their values must be neighbours."""
         if self.matrix.step == 1:

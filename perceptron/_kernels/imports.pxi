@@ -19,7 +19,7 @@ from perceptron._kernels.chance cimport draw, exponential, fraction, odds_of
 from perceptron._kernels.clock cimport average, settled, tick
 from perceptron._kernels.job cimport (
     COUNT, CSR32, DENSE, HIGHEST, LOWEST, MEASURE, N_TOTALS, OUT_OF_MEMORY, OUTLIER, SCORE,
-    SETTLE, SLACK, SQUARES, TALLY, TOTAL, TRAIN, Job, Matrix, Moments, State,
+    SETTLE, SLACK, SQUARES, TALLY, TOTAL, TRAIN, Job, Matrix, Moments, State, totals_apart,
 )
 from perceptron._kernels.merge cimport Merged, add, begin, release
 from perceptron._kernels.spread cimport factor_for, is_centred, resolved

@@ -104,6 +104,11 @@ cdef enum:  # a column's totals, over its non-zero values less their origin
     N_TOTALS
 
 
+cdef inline Py_ssize_t totals_apart(Py_ssize_t n_features) noexcept nogil:
+    """Dense columns have an array for each total, and each starts on a cache line."""
+    return (n_features + 7) // 8 * 8
+
+
 cdef enum Task:
     MEASURE  # check rows, and write their squared norms
     TALLY  # check rows, and add their values to their columns' totals
@@ -125,6 +130,7 @@ cdef struct Job:
     const int64_t* label_starts  # for several labels a row: where each row's begin
     const double* sample_weights
     double* norms
+    float* leads  # if wanted, under a margin: each visited row's lead, over the scale
     double* totals
     const double* bounds
     void* out

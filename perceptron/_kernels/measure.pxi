@@ -27,17 +27,20 @@ cdef inline void tally_value(double* totals, Py_ssize_t apart, double d) noexcep
     totals[HIGHEST * apart] = d if d > totals[HIGHEST * apart] else totals[HIGHEST * apart]
 
 
-cdef inline void tally_dense(double* totals, const value* x, Py_ssize_t n) noexcept nogil:
+cdef inline void tally_dense(
+    double* totals, Py_ssize_t apart, const value* x, Py_ssize_t n
+) noexcept nogil:
     """`tally_value` for each non-zero value, in two loops without branches that are vectorised."""
-    cdef double* lowest = totals + LOWEST * n
-    cdef double* highest = totals + HIGHEST * n
+    cdef double* lowest = totals + LOWEST * apart
+    cdef double* highest = totals + HIGHEST * apart
     cdef double d, low, high
     cdef Py_ssize_t j
+    fetch_stretch(x + FAR // sizeof(value), n)
     for j in range(n):
         d = x[j]
-        totals[COUNT * n + j] += 1.0 if d != 0 else 0.0
-        totals[TOTAL * n + j] += d
-        totals[SQUARES * n + j] += d * d
+        totals[COUNT * apart + j] += 1.0 if d != 0 else 0.0
+        totals[TOTAL * apart + j] += d
+        totals[SQUARES * apart + j] += d * d
     for j in range(n):
         d, low, high = x[j], lowest[j], highest[j]
         lowest[j] = d if (d < low) & (d != 0) else low
@@ -53,7 +56,8 @@ cdef Py_ssize_t tally(
     """
     cdef const double* bounds = job.bounds
     cdef double* totals = job.totals
-    cdef Py_ssize_t at, i, j, n, apart = job.matrix.n_features if index is Dense else 1
+    cdef Py_ssize_t at, i, j, n
+    cdef Py_ssize_t apart = totals_apart(job.matrix.n_features) if index is Dense else 1
     cdef bint distinct = True
     cdef double d
     for at in range(job.start, job.stop):
@@ -63,10 +67,12 @@ cdef Py_ssize_t tally(
         if job.sample_weights and job.sample_weights[at] == 0:
             distinct = False
             continue
-        fetch(<const char*> x + 4096, n * sizeof(value))
         if index is Dense and not bounds:
-            tally_dense(totals, x, n)
+            for i in range(n // STRETCH):
+                tally_dense(totals + i * STRETCH, apart, x + i * STRETCH, STRETCH)
+            tally_dense(totals + n - n % STRETCH, apart, x + n - n % STRETCH, n % STRETCH)
             continue
+        fetch(<const char*> x + 4096, n * sizeof(value))
         if index is not Dense:
             fetch_totals(job, columns + n, n)
         take(row, n, &x, &columns)

@@ -5,11 +5,20 @@ cdef enum:
     SHORT = 128  # values in a row
     LARGE = 1 << 17  # values in the data, from which prefetching it pays
     WIDE = 1 << 19  # and weights
+    STRETCH = 64  # values of a dense row that are worked on between two requests for memory
+    FAR = 16384  # bytes, by which a pass in order asks ahead
 
 
 cdef inline bint is_wide(const State* state) noexcept nogil:
     """Whether the weights are too many for the CPU's caches."""
     return state.n_features * state.stride > WIDE
+
+
+cdef inline void fetch_stretch(const value* x, Py_ssize_t n) noexcept nogil:
+    """Asked for a little at a time, a long row arrives while an earlier one is worked on."""
+    cdef Py_ssize_t line
+    for line in range((n * <Py_ssize_t> sizeof(value) + 63) // 64):
+        prefetch(<const char*> x + 64 * line)
 
 
 cdef inline void look_ahead(

@@ -14,6 +14,28 @@ cdef inline double damping_of(const State* state, double norm) noexcept nogil:
     return limit / norm if state.rule.logistic else sqrt(limit / norm)
 
 
+cdef inline bint can_centre_late(
+    const Job* job, Visit* row, const real* w, const value* x, const index* columns
+) noexcept nogil:
+    """Whether a sparse row can be added to the weights as it is, and the centres taken off after.
+
+    That saves finding the centred columns in it. Both must be small beside the scale: then the
+    centred row is no outlier, and no digits are lost where the two cancel.
+    """
+    cdef const State* state = job.state
+    cdef const real* factors = <const real*> state.factors
+    cdef Py_ssize_t i
+    if not (state.n_centred and job.matrix.distinct) or state.rule.absent_is_centre:
+        return False
+    for i in range(0 if row.centres_norm else state.n_centred):
+        row.centres_norm += squared_norm(
+            factors, state.centres + state.centred[i], state.centred + i, 1
+        )
+    cdef double room = OUTLIER * state.rule.scale / 2 - row.centres_norm
+    x, columns = <const value*> row.x, <const index*> row.columns
+    return room > 0 and squared_norm(factors, x, columns, row.n) < room
+
+
 cdef inline void track_scale(
     const Job* job, Visit* row, const real* w, const value* x, const index* columns
 ) noexcept nogil:

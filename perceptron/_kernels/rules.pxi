@@ -1,8 +1,9 @@
 """The learning rules: which rows are mistakes, and how large a step each gets."""
 
 
-cdef inline double mistake(State* state, Visit* row, real* scores) noexcept nogil:
+cdef inline double mistake(const Job* job, Visit* row, real* scores) noexcept nogil:
     """The row's step, or 0 for none. With more than two classes, it also finds the rival."""
+    cdef State* state = job.state
     cdef double lead = (2 * row.label - 1) * scores[0]
     cdef real top = 0
     if state.n_scores > 1:
@@ -11,6 +12,8 @@ cdef inline double mistake(State* state, Visit* row, real* scores) noexcept nogi
         lead -= top
     if state.rule.logistic:
         return logistic_step(state, row, scores, top, lead)
+    if job.leads and scale_of(state):
+        job.leads[row.number] = <float> within(lead / scale_of(state), 0, 1e30)
     if not lead <= state.rule.margin * scale_of(state):
         return 0
     if state.n_scores > 1:

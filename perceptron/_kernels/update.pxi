@@ -16,7 +16,10 @@ cdef inline void update(
     cdef Py_ssize_t c
     row.intercepts_known = False
     if state.rule.scale:
-        row.damping = damping_of(state, norm_of(job, row, w, x, columns))
+        if index is not Dense and can_centre_late(job, row, w, x, columns):
+            row.damping = 1
+        else:
+            row.damping = damping_of(state, norm_of(job, row, w, x, columns))
     step *= row.damping
     if state.rule.logistic:  # so that the row's own score moves by about the step
         if scale + state.rule.bias_step:
@@ -39,12 +42,19 @@ cdef inline void move(
 ) noexcept nogil:
     cdef real* u = <real*> state.u
     cdef double clock = state.counters.clock
+    cdef Py_ssize_t i
     x, columns = <const value*> row.x, <const index*> row.columns
     fetch_u(state, u, gains, loses, columns, row.n)
     scatter(
         w, u, stride, gains, loses, <const real*> state.factors, x, columns, row.n,
         <real> step, <real> clock,
     )
+    if index is not Dense and not row.centred:  # see `can_centre_late`
+        for i in range(state.n_centred):
+            scatter(
+                w, u, stride, gains, loses, <const real*> state.factors,
+                state.centres + state.centred[i], state.centred + i, 1, <real> -step, <real> clock,
+            )
     state.bias[gains] += step * bias_step
     state.bias_u[gains] += clock * (step * bias_step)
     if loses >= 0:

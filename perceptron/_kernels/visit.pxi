@@ -7,6 +7,7 @@ cdef struct Visit:
     const void* x
     const void* columns
     Py_ssize_t n
+    const void* coming  # a dense row that will soon be visited
     bint centred  # x is less the centres, and has no column twice if it had to be rewritten
     double norm  # squared and scaled; negative until it is known
     Py_ssize_t number, label, rival
@@ -15,6 +16,7 @@ cdef struct Visit:
     void* scores
     void* intercepts
     bint intercepts_known  # nothing has been learned since they were worked out
+    double centres_norm  # squared and scaled; 0 until it is known
     void* other_scores
     float* odds
     void* memory
@@ -32,6 +34,9 @@ cdef inline bint visit(
     row.number, row.weight = i, job.sample_weights[i] if job.sample_weights else 1.0
     row.label = 0 if job.label_starts else job.labels[i]
     row.norm = job.norms[i] if job.norms else -1
+    if index is Dense:
+        locate(job.matrix, visited(job, min(at + 2, job.stop - 1)), &x, &columns)
+        row.coming = x
     take(row, locate(job.matrix, i, &x, &columns), &x, &columns)
     return row.weight != 0
 
@@ -55,7 +60,7 @@ cdef inline void centre(
     const State* state, bint distinct, Visit* row, const value* x, const index* columns
 ) noexcept nogil:
     """Subtract the centres, in working space. A sparse row gains the centred columns it lacks."""
-    cdef Py_ssize_t i
+    cdef Py_ssize_t i, j
     cdef const double* centres = state.centres
     cdef value* z
     if row.centred:
@@ -67,7 +72,11 @@ cdef inline void centre(
         row.out_of_memory, row.n = True, 0
     elif index is Dense:
         row.x = z = <value*> row.buffer
-        for i in range(row.n):
+        for j in range(row.n // STRETCH):
+            fetch_stretch(<const value*> row.coming + j * STRETCH, STRETCH)
+            for i in range(j * STRETCH, (j + 1) * STRETCH):
+                z[i] = <value> (x[i] - centres[i])
+        for i in range(row.n - row.n % STRETCH, row.n):
             z[i] = <value> (x[i] - centres[i])
     else:
         centre_sparse(state, distinct, row, x, columns)

@@ -8,7 +8,9 @@ from libc.stdint cimport int64_t
 from libc.string cimport memset
 
 from perceptron._kernels.builds cimport run
-from perceptron._kernels.job cimport DENSE, HIGHEST, LOWEST, MEASURE, N_TOTALS, SQUARES, TALLY
+from perceptron._kernels.job cimport (
+    DENSE, HIGHEST, LOWEST, MEASURE, N_TOTALS, SLACK, SQUARES, TALLY, totals_apart,
+)
 
 cnp.import_array()
 
@@ -26,6 +28,14 @@ cpdef aligned(item):
     if isinstance(item, tuple):
         return item._make([aligned(field) for field in item])
     return item.copy() if isinstance(item, np.ndarray) and not item.flags.aligned else item
+
+
+cdef cnp.ndarray aligned_zeros(Py_ssize_t size, int type_number):
+    """Zeros that start on a cache line, with SLACK more behind them."""
+    cdef cnp.npy_intp room = size + SLACK + 16
+    cdef cnp.ndarray memory = cnp.PyArray_ZEROS(1, &room, type_number, 0)
+    start = (64 - <size_t> cnp.PyArray_DATA(memory) % 64) // cnp.PyArray_ITEMSIZE(memory)
+    return memory[start:start + size]
 
 
 cdef void* data(cnp.ndarray array, int type_number, Py_ssize_t size) except? NULL:
@@ -71,7 +81,7 @@ cdef bind_scaling(State* state, scaling, bint growing):
     if len(centred) and not 0 <= centred[0] <= centred[len(centred) - 1] < n:
         raise ValueError("a centred column lies outside the model")
     state.n_centred = len(centred)
-    centres = np.zeros(n if growing or len(centred) else 0)
+    centres = aligned_zeros(n if growing or len(centred) else 0, cnp.NPY_FLOAT64)
     centres[centred] = given
     if growing:
         known, factors = factors, np.zeros(n, np.float32 if state.single else np.float64)
@@ -126,7 +136,8 @@ def column_totals(Rows rows not None, cnp.ndarray sample_weights=None, cnp.ndarr
     cdef Job job = job_for(TALLY, &state, &rows.matrix, 0, rows.n_rows)
     cdef Py_ssize_t j, n = state.n_features
     cdef double largest = 0, limit = largest_norm(rows.dtype)
-    totals = np.zeros((n, N_TOTALS), order="F" if rows.matrix.layout == DENSE else "C")
+    totals = aligned_zeros(N_TOTALS * totals_apart(n), cnp.NPY_FLOAT64)
+    totals = totals.reshape((-1, N_TOTALS), order="F" if rows.matrix.layout == DENSE else "C")[:n]
     cdef double[:, :] found = totals
     for j in range(n):
         found[j, LOWEST], found[j, HIGHEST] = INFINITY, -INFINITY

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron._common.threads import at_once, thread_count
+from perceptron._common.threads import in_turns, thread_count
 from perceptron._data.labels import Codes
 from perceptron._data.rows import Rows
 from perceptron._model.weights import Weights
@@ -59,6 +59,5 @@ def _fill(
     def write(start: int) -> None:
         weights.write_scores(rows, chosen, out, start, min(start + step, n_rows))
 
-    for first in range(0, len(starts), threads):
-        at_once(write, starts[first : first + threads])
+    list(in_turns(write, starts, threads))
     return out

@@ -40,6 +40,7 @@ class Weights:
         labels: Any,
         sample_weights: NDArray[np.float64] | None,
         norms: NDArray[np.float64] | None,
+        leads: NDArray[np.float32] | None,
         order: NDArray[np.int64] | None,
         start: int,
         stop: int,

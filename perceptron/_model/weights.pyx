@@ -9,10 +9,8 @@ from libc.stdint cimport int32_t, int64_t
 from perceptron._data.convert cimport as_values
 from perceptron._kernels.builds cimport run
 from perceptron._kernels.clock cimport count_past_as, restart, settled, skip
-from perceptron._model.jobs cimport bind_scaling, data, job_for, measure, state_for
-from perceptron._kernels.job cimport (
-    SCORE, SETTLE, SLACK, TRAIN, UPDATE, Job, Matrix, Moments, State, Task,
-)
+from perceptron._model.jobs cimport aligned_zeros, bind_scaling, data, job_for, measure, state_for
+from perceptron._kernels.job cimport SCORE, SETTLE, TRAIN, UPDATE, Job, Matrix, Moments, State, Task
 from perceptron._data.rows cimport Rows, one_row
 
 from perceptron._model.rule import Counters, Rule, Scaling
@@ -23,12 +21,8 @@ cdef Matrix NO_ROWS
 
 
 cdef void* allocate(Weights weights, str name, int type_number, tuple shape) except NULL:
-    """Zeros that start on a cache line, with SLACK more behind them."""
-    cdef cnp.npy_intp size = shape[0] * (shape[1] if len(shape) > 1 else 1)
-    cdef cnp.npy_intp room = size + SLACK + 16
-    cdef cnp.ndarray memory = cnp.PyArray_ZEROS(1, &room, type_number, 0)
-    start = (64 - <size_t> cnp.PyArray_DATA(memory) % 64) // cnp.PyArray_ITEMSIZE(memory)
-    weights.arrays[name] = memory[start:start + size].reshape(shape)
+    cdef Py_ssize_t size = shape[0] * (shape[1] if len(shape) > 1 else 1)
+    weights.arrays[name] = aligned_zeros(size, type_number).reshape(shape)
     return cnp.PyArray_DATA(weights.arrays[name])
 
 
@@ -158,7 +152,7 @@ cdef class Weights:
 
     def train(
         self, Rows rows not None, labels, cnp.ndarray sample_weights, cnp.ndarray norms,
-        cnp.ndarray order, Py_ssize_t start, Py_ssize_t stop,
+        cnp.ndarray leads, cnp.ndarray order, Py_ssize_t start, Py_ssize_t stop,
     ):
         """Visit rows `order[start:stop]`, and return the number of updates.
 
@@ -176,6 +170,7 @@ cdef class Weights:
             n_labels, labels = job.label_starts[rows.n_rows], labels.codes
         job.labels = <int32_t*> data(labels, cnp.NPY_INT32, n_labels)
         job.norms = <double*> data(norms, cnp.NPY_FLOAT64, rows.n_rows)
+        job.leads = <float*> data(leads, cnp.NPY_FLOAT32, rows.n_rows)
         job.sample_weights = <double*> data(sample_weights, cnp.NPY_FLOAT64, rows.n_rows)
         if order is not None:
             job.order = <int64_t*> data(order, cnp.NPY_INT64, len(order))

@@ -14,7 +14,8 @@ from perceptron._model.rule import Rule
 from perceptron._model.state import check_size
 from perceptron._training import shards as tasks
 from perceptron._training.fit import Blueprint, check_classes, with_shift
-from perceptron._training.mixing import Mixed, add, add_totals, look_ahead, train_mixed
+from perceptron._training.measuring import add_totals
+from perceptron._training.mixing import Mixed, add, look_ahead, train_mixed
 from perceptron._training.plan import Plan
 from perceptron._training.scaling import choose_scaling
 from perceptron._training.schedule import fit_rule

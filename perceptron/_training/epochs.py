@@ -15,6 +15,8 @@ from perceptron._training.shuffle import Shuffler
 
 Order: TypeAlias = NDArray[np.int64]
 
+LEAD_LOSS = 0.2  # of the scale; chosen on validation splits of texts
+
 
 class Examples(NamedTuple):
     """Rows that have been checked and measured, with their class numbers and weights."""
@@ -23,6 +25,7 @@ class Examples(NamedTuple):
     codes: Any  # class numbers, or `LabelSets`
     sample_weights: Floats | None = None
     norms: Floats | None = None  # squared and scaled; without them, the loop works them out
+    leads: NDArray[np.float32] | None = None  # for `one_pass` to skip rows by; over the scale
     visits: NDArray[np.int64] | None = None  # to each row in a shuffled epoch, if not one
 
     @property
@@ -66,14 +69,24 @@ def spread_heavy_rows(examples: Examples) -> Examples:
 
 
 def one_pass(weights: Weights, examples: Examples, order: Order | None = None) -> int:
-    """Visit every row once, or those in `order`, and return the number of updates."""
+    """Visit every row once, or those in `order`, and return the number of updates.
+
+    With `leads`, a row sits out until its last lead, less LEAD_LOSS a pass, is within the margin.
+    """
+    n_skipped, margin = 0, weights.rule.margin
+    if examples.leads is not None and order is not None and margin:
+        examples.leads[:] -= np.float32(LEAD_LOSS)
+        due = order[examples.leads.take(order) <= margin]
+        order, n_skipped = due, len(order) - len(due)
     n_rows = len(examples.rows if order is None else order)
     step = rows_for(WORK_PER_CALL, weights, examples.rows)
     updates = 0
     if weights.rule.restart:
         weights.restart()
     for start in range(0, n_rows, step):
-        updates += weights.train(*examples[:4], order, start, min(start + step, n_rows))
+        updates += weights.train(*examples[:5], order, start, min(start + step, n_rows))
+    if n_skipped:
+        weights.skip_rows(n_skipped)
     return updates
 
 

@@ -17,7 +17,7 @@ from perceptron._data.labels import (
 )
 from perceptron._data.rows import Rows
 from perceptron._model.head import Calibration
-from perceptron._model.jobs import column_totals, squared_norms
+from perceptron._model.jobs import squared_norms
 from perceptron._model.model import Model
 from perceptron._model.prediction import scores
 from perceptron._model.rule import Counters, Rule, Scaling
@@ -32,7 +32,9 @@ from perceptron._training.epochs import (
     spread_heavy_rows,
     used_rows,
 )
-from perceptron._training.mixing import totals_on_threads, train_on_threads
+from perceptron._training.label_groups import GROUP, train_in_groups
+from perceptron._training.measuring import norms_in_parts, totals_in_parts, typical_norm
+from perceptron._training.mixing import train_on_threads
 from perceptron._training.plan import Plan
 from perceptron._training.scaling import choose_scaling
 from perceptron._training.schedule import Schedule, fit_rule
@@ -158,11 +160,15 @@ def train(
     """Run the epochs. With `validate`, keep the first one that scores best."""
     if plan.n_shards > 1:
         return train_on_threads(plan, blueprint, examples, classes, validate, plan.n_shards)
+    if plan.rule.multilabel and validate is None and len(classes) > GROUP + 1:
+        return train_in_groups(train, plan, blueprint, examples, classes)
     weights, n_rows = blueprint.start(), examples.n_used
     model, best = Model(weights, classes), -1.0
     schedule = Schedule(plan, n_rows, blueprint.n_features, blueprint.n_classes)
     weights.counters = weights.counters._replace(fit_rows=n_rows)
     draw = shuffler(examples, len(classes), plan.seed) if plan.shuffle else None
+    if plan.skips:
+        examples = examples._replace(leads=np.zeros(len(examples.rows), np.float32))
     with Progress(plan.max_iter or 0, plan.verbose) as progress:
         while not schedule.done:
             if (rule := schedule.next_rule(weights.rule)) is not weights.rule:
@@ -189,27 +195,18 @@ def _measure(plan: Plan, examples: Examples, n_classes: int) -> tuple[Blueprint,
     rows, rule = examples.rows, plan.rule
     scaling, unit, scale, norms = None, 1.0, 0.0, None
     if plan.band:
-        tally: Any = partial(column_totals, rows, examples.sample_weights)
-        if plan.n_shards > 1:
-            tally = partial(totals_on_threads, examples, plan.n_shards, plan.n_jobs)
+        tally = partial(totals_in_parts, examples, plan.n_jobs)
         scaling, unit, scale = choose_scaling(
             tally, examples.n_used, plan.band, plan.centre, rows.dtype
         )
     if not plan.band or rule.margin is not None:
-        norms = squared_norms(rows, scaling)
+        norms = norms_in_parts(examples, plan.n_jobs, scaling)
     if rule.margin is None:
         if norms is not None:
             scale = typical_norm(norms[used_rows(len(rows), examples.sample_weights)])
         rule = rule._replace(scale=scale)
     blueprint = Blueprint(rows.n_features, n_classes, rows.dtype, rule, scaling, unit)
     return blueprint, examples._replace(norms=norms)
-
-
-def typical_norm(norms: Floats) -> float:
-    """Their mean, in which an outlier counts as only a few large rows."""
-    positive = norms[norms > 0]
-    limit = 16 * np.quantile(positive, 0.9, method="lower") if len(positive) else 0
-    return float(np.minimum(norms, limit).mean())
 
 
 def _calibrate(

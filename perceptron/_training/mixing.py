@@ -9,7 +9,7 @@ The steps are pure functions, so a cluster may run them anywhere, and run them a
 """
 
 from collections.abc import Callable
-from itertools import pairwise, product
+from functools import reduce
 from math import isqrt, sqrt
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -17,10 +17,9 @@ import numpy as np
 
 from perceptron._common.archive import Arrays
 from perceptron._common.progress import Progress
-from perceptron._common.threads import each
+from perceptron._common.threads import in_turns
 from perceptron._data.label_sets import LabelSets
 from perceptron._data.labels import Codes, Floats, Labels
-from perceptron._model.jobs import column_totals
 from perceptron._model.model import Model
 from perceptron._model.rule import Counters, Rule
 from perceptron._model.state import PARTS, multiply
@@ -71,24 +70,6 @@ def train_on_threads(
     """As `fit.train`, in shards that share the data. `plan.n_jobs` changes no result."""
     shards = _OnThreads(plan, blueprint, examples, n_shards)
     return train_mixed(plan, blueprint, shards, classes, validate)
-
-
-def totals_on_threads(
-    examples: Examples, n_shards: int, n_jobs: int, bounds: Floats | None
-) -> Floats:
-    """As `column_totals`, in shards that share the data. `n_jobs` changes no result."""
-    rows, weights = examples.rows, examples.sample_weights
-    n_parts = min(n_shards, len(rows), 1 + rows.n_values // (20 * rows.n_features))  # for memory
-    ends = [len(rows) * at // n_parts for at in range(n_parts + 1)]
-    parts = [
-        (rows.part(a, b), None if weights is None else weights[a:b]) for a, b in pairwise(ends)
-    ]
-    try:
-        totals = add_totals(*each(lambda part: column_totals(*part, bounds), parts, n_jobs))
-    except ValueError:  # which would number the rows from the start of a part
-        return column_totals(rows, weights, bounds)
-    rows.checked = True
-    return totals
 
 
 def train_mixed(
@@ -175,20 +156,6 @@ def add(first: Mixed, *others: Mixed) -> Mixed:
     return first
 
 
-def add_totals(first: Floats, *others: Floats) -> Floats:
-    """The `column_totals` of all their rows. A column without values has no extremes."""
-    whole = first.copy()
-    for other, start in product(others, range(0, len(first), 4096)):  # a block stays in the cache
-        own, more = whole[start : start + 4096], other[start : start + 4096]
-        seen, both = own[:, 0] > 0, (own[:, 0] > 0) & (more[:, 0] > 0)
-        for at, extreme in (3, np.minimum), (4, np.maximum):
-            either = np.where(seen, own[:, at], more[:, at])
-            own[:, at] = np.where(both, extreme(either, more[:, at]), either)
-        for at in range(3):
-            own[:, at] += more[:, at]
-    return whole
-
-
 def _shard_rule(rule: Rule, n_shards: int) -> Rule:
     """Mixing shrinks each update by the number of shards, so a margin shrinks too.
 
@@ -248,10 +215,8 @@ class _OnThreads:
             order, share = orders[number], len(orders[number]) / self.n_rows
             return visit(self.blueprint, rule, start, self.examples, order, number, share)
 
-        self.before, self.last = self.last, None
-        for first in range(0, self.n_shards, self.n_jobs):  # only running shards hold weights
-            parts = each(visit_shard, range(self.n_shards)[first:][: self.n_jobs], self.n_jobs)
-            self.last = add(*parts) if self.last is None else add(self.last, *parts)
+        self.before = self.last
+        self.last = reduce(add, in_turns(visit_shard, range(self.n_shards), self.n_jobs))
         return self.result().updates, self.result().errors
 
     def result(self) -> Mixed:

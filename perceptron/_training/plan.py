@@ -28,6 +28,7 @@ class Plan(NamedTuple):
     n_jobs: int
     verbose: bool
     n_shards: int = 1
+    skips: bool = False  # under a margin above 0, rows that lead by far sit out some epochs
 
     @property
     def centre(self) -> bool:

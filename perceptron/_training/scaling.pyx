@@ -63,24 +63,29 @@ def choose_scaling(tally, double n_rows, double band, bint centre, dtype):
     `tally(bounds)` gives the `column_totals` of `n_rows` rows, which may lie on other machines.
     One call is enough, unless a column has wild values or a spread that is tiny beside its mean.
     """
-    cdef double[:, ::1] table = measure_columns(tally, n_rows, centre)
-    cdef Py_ssize_t j, n = table.shape[0]
+    # Totals that have crossed a network may be read-only or misaligned.
+    cdef double[:, ::1] table = np.require(tally(None), requirements="CWA")
+    cdef Py_ssize_t[::1] used = used_columns(table)
+    cdef Py_ssize_t i, j
+    measure_columns(table, used, tally, n_rows, centre)
     cdef bint single = dtype == np.float32, equal = True
     cdef double factor, scale = 0, crowd = 0  # a quarter of the centred columns' worth of norm
     centred, centres = [], []
-    for j in range(n):
+    for i in range(used.shape[0]):
+        j = used[i]
         if table[j, CENTRE] and table[j, VARIANCE]:
             table[j, VARIANCE] = resolved(table[j, VARIANCE], table[j, CENTRE], single)
         if table[j, CENTRE]:
             centred.append(j)
             centres.append(table[j, CENTRE])
-    cdef double unit = median_variance(table) if band > 1 else 1
+    cdef double unit = median_variance(table, used) if band > 1 else 1
     for j in centred if band > 1 else ():
         factor = factor_for(table[j, VARIANCE], unit, band, single)
         crowd += factor * table[j, VARIANCE] / (4 * unit)
-    factors = np.empty(n)
+    factors = np.ones(table.shape[0])
     cdef double[::1] out = factors
-    for j in range(n):
+    for i in range(used.shape[0]):
+        j = used[i]
         factor = factor_for(table[j, VARIANCE], unit, band, single) if table[j, VARIANCE] else 1
         if crowd > 1 and table[j, VARIANCE]:  # or a rare column would get too little of each step
             factor *= min(sqrt(n_rows / table[j, COUNT]), crowd)
@@ -92,25 +97,33 @@ def choose_scaling(tally, double n_rows, double band, bint centre, dtype):
     return Scaling(factors, np.array(centred, np.int64), np.array(centres, float)), unit, scale
 
 
-cdef measure_columns(tally, double n_rows, bint centre):
-    """The totals, overwritten with each column's count, centre and variance."""
-    # Totals that have crossed a network may be read-only or misaligned.
-    cdef double[:, ::1] first = np.require(tally(None), requirements="CWA")
+cdef Py_ssize_t[::1] used_columns(const double[:, ::1] table):
+    """Those with a value, which in hashed data are few."""
+    cdef Py_ssize_t[::1] used = np.empty(table.shape[0] + 1, np.intp)
+    cdef Py_ssize_t j, n_used = 0
+    for j in range(table.shape[0]):
+        used[n_used] = j
+        n_used += table[j, COUNT] != 0
+    return used[:n_used]
+
+
+cdef measure_columns(double[:, ::1] first, Py_ssize_t[::1] used, tally, double n_rows, bint centre):
+    """Overwrite the first totals with each column's count, centre and variance."""
     cdef const double[:, ::1] again
     cdef double[:, ::1] bounds
     cdef Column own
-    cdef Py_ssize_t j, _pass
+    cdef Py_ssize_t i, j, _pass
     cdef double zeros
     cdef bint centred
     cdef dict unsettled = {}  # each such column's zeros, or -1 if it is not centred
-    for j in range(first.shape[0]):
-        if first[j, COUNT]:
-            centred = centre and is_centred(first[j, COUNT], n_rows)
-            zeros = n_rows - first[j, COUNT] if centred else 0
-            own = describe(&first[j, 0], 0, zeros, centred)
-            note(&first[j, 0], own)
-            if not own.settled:
-                unsettled[j] = zeros if centred else -1
+    for i in range(used.shape[0]):
+        j = used[i]
+        centred = centre and is_centred(first[j, COUNT], n_rows)
+        zeros = n_rows - first[j, COUNT] if centred else 0
+        own = describe(&first[j, 0], 0, zeros, centred)
+        note(&first[j, 0], own)
+        if not own.settled:
+            unsettled[j] = zeros if centred else -1
     for _pass in range(1, MAX_PASSES):
         if not unsettled:
             break
@@ -127,7 +140,6 @@ cdef measure_columns(tally, double n_rows, bint centre):
                 note(&first[j, 0], own)
             if own.settled or not own.variance:
                 del unsettled[j]
-    return first
 
 
 cdef inline void note(double* totals, Column own) noexcept:
@@ -135,13 +147,14 @@ cdef inline void note(double* totals, Column own) noexcept:
     totals[WILD] = own.wild
 
 
-cdef double median_variance(const double[:, ::1] table) except -1:
+cdef double median_variance(const double[:, ::1] table, Py_ssize_t[::1] used) except -1:
     """Weighted by the counts, and rounded down: a histogram of the leading bits finds it."""
     cdef double[::1] counts = np.zeros(1 << (63 - MEDIAN_BITS))
     cdef double half = 0, median
     cdef uint64_t bits, lowest = len(counts)
-    cdef Py_ssize_t j
-    for j in range(table.shape[0]):
+    cdef Py_ssize_t i, j
+    for i in range(used.shape[0]):
+        j = used[i]
         if table[j, VARIANCE] > 0:
             memcpy(&bits, &table[j, VARIANCE], 8)
             counts[bits >> MEDIAN_BITS] += table[j, COUNT]

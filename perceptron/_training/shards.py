@@ -15,7 +15,8 @@ from perceptron._data.matrices import as_rows, feature_names
 from perceptron._model.jobs import aligned, column_totals, squared_norms
 from perceptron._model.rule import Rule, Scaling
 from perceptron._training.epochs import Examples, Order, shuffler
-from perceptron._training.fit import Blueprint, typical_norm
+from perceptron._training.fit import Blueprint
+from perceptron._training.measuring import typical_norm
 from perceptron._training.mixing import Mixed, stratified_split, visit
 
 

@@ -8,11 +8,8 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from perceptron import Perceptron
-from perceptron._data.matrices import as_rows
-from perceptron._model.jobs import column_totals
 from perceptron._training import fit
-from perceptron._training.epochs import Examples
-from perceptron._training.mixing import totals_on_threads, train_on_threads
+from perceptron._training.mixing import train_on_threads
 
 
 def in_shards(n_shards, X, y, **settings):
@@ -77,19 +74,6 @@ def test_several_labels_a_row_and_more_shards_than_rows():
     X = np.random.default_rng(0).normal(size=(2000, 3))
     assert np.mean(in_shards(4, X, (X > 0).astype(int)).predict(X) == (X > 0)) > 0.98
     assert in_shards(9, [[0], [1], [2]], [0, 0, 1]).predict([[0], [2]]).tolist() == [0, 1]
-
-
-@pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, sparse.csr_array])
-@pytest.mark.parametrize("weights", [None, np.arange(300) % 3.0])
-def test_the_shards_totals_are_those_of_the_whole(form, weights):
-    X = np.random.default_rng(0).integers(1, 9, (300, 4)) * [1.0, -1, 1, 1]
-    X[:150, 0] = X[200:, 1] = X[:, 2] = 0
-    for bounds in None, np.array([[2.0, 9]] * 4):
-        found = totals_on_threads(Examples(as_rows(form(X)), None, weights), 3, 2, bounds)
-        np.testing.assert_array_equal(found, column_totals(as_rows(X), weights, bounds))
-    X[250, 3] = np.nan
-    with pytest.raises(ValueError, match="row 250 has NaN"):
-        totals_on_threads(Examples(as_rows(form(X)), None, weights), 3, 2, None)
 
 
 def test_the_data_is_not_copied():

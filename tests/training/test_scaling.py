@@ -78,6 +78,17 @@ def test_a_few_zeros_for_missing_do_not_stop_the_centring(layout, zeros):
     assert model.score(raw[3000:], y[3000:]) > clean - 0.03
 
 
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize("settings", [{}, {"margin": 2, "standardize": True}])
+@pytest.mark.parametrize("offset", [0.3, 3, 1e6])
+def test_sparse_rows_are_centred_as_dense_ones_are(every_build, offset, settings, n_classes):
+    X, y = make_data(400, n_classes=n_classes)
+    X[:, :3] = np.random.default_rng(1).normal(offset, 1, (400, 3))
+    X[::40, 0], X[7] = 0, 30 * X[7]  # rows that lack a centred column, and an outlier
+    dense, sparse = (Perceptron(max_iter=3, **settings).fit(x, y) for x in (X, oracles.csr(X)))
+    np.testing.assert_allclose(sparse.coef_, dense.coef_, atol=1e-7)
+
+
 def test_later_batches_keep_the_scaling_even_without_a_centred_column():
     X, y = make_data(200)
     X[:150, 0] += 50

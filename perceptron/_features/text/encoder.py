@@ -43,7 +43,9 @@ class Counts(NamedTuple):
 
     def as_rows(self, n_features: int) -> Rows:
         """As the kernels take them."""
-        return csr_rows(self.starts, self.columns, self.values, n_features)
+        rows = csr_rows(self.starts, self.columns, self.values, n_features)
+        rows.distinct = True
+        return rows
 
     def renumbered(self, new: NDArray[np.int32]) -> Self:
         """Move each column to `new[column]`, or drop it if that is -1. Overwrites the arrays."""

@@ -1,12 +1,11 @@
 """Tokens to rows of features."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron._common.threads import at_once
+from perceptron._common.threads import in_turns
 from perceptron._data.labels import Codes
 from perceptron._features.hashtable import HashTable
 from perceptron._features.tokens.dicts import Dicts
@@ -16,8 +15,6 @@ from perceptron._features.tokens.names import names
 from perceptron._features.tokens.words import WIDTH, Words
 from perceptron._training.sequences import TokenRows
 from perceptron._training.viterbi import occurrences
-
-Result = TypeVar("Result")
 
 PART = 1 << 14  # tokens. It does not depend on n_jobs, and so neither does the order of columns.
 MIN_COUNT = 3  # of a feature that joins tokens
@@ -103,14 +100,6 @@ def learn_encoder(tokens: Tokens, threads: int) -> tuple[TokenEncoder, TokenRows
             at += part.starts[-1]
     extra: list[Any] = [np.concatenate(arrays) for arrays in (indptrs, columns, values) if columns]
     return TokenEncoder(tokens.kind, table), TokenRows(tokens.starts, fixed, *extra)
-
-
-def in_turns(
-    work: Callable[[Tokens], Result], parts: Sequence[Tokens], threads: int
-) -> Iterator[Result]:
-    """Work on as many parts at once as there are threads. Ctrl-C stops all between turns."""
-    for first in range(0, len(parts), threads):
-        yield from at_once(work, parts[first : first + threads])
 
 
 def _read(tokens: Tokens) -> tuple[Words | None, Sparse | None]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from perceptron._common.archive import Arrays
 from perceptron._common.memory import check_memory
+from perceptron._common.threads import in_turns
 from perceptron._data.labels import Codes, numbering
 from perceptron._features.hashtable import HashTable
 from perceptron._features.tokens.encoder import (

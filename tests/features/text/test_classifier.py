@@ -11,6 +11,7 @@ from sklearn.model_selection import GridSearchCV
 
 from perceptron import NotFittedError, Perceptron, TextClassifier, TextVectorizer
 from perceptron._features.text import fit
+from perceptron._training import epochs
 
 SIX = {
     "Send me the report": "action",
@@ -50,7 +51,8 @@ def test_every_way_to_predict_agrees(corpus, n_classes):
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
-def test_it_is_a_perceptron_on_tfidf_scaled_by_naive_bayes_ratios(corpus, n_classes):
+def test_it_is_a_perceptron_on_tfidf_scaled_by_naive_bayes_ratios(monkeypatch, corpus, n_classes):
+    monkeypatch.setattr(epochs, "LEAD_LOSS", 1e31)  # no row sits out
     texts, labels = corpus(150, n_classes)
     rows = TextVectorizer().fit_transform(texts).toarray()
     present, ratios = rows > 0, np.ones(rows.shape[1])
@@ -69,6 +71,22 @@ def test_it_is_a_perceptron_on_tfidf_scaled_by_naive_bayes_ratios(corpus, n_clas
     np.testing.assert_allclose(
         model.decision_function(texts), expected.decision_function(rows), atol=1e-4
     )
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_texts_that_lead_by_far_sit_out_and_are_not_missed(monkeypatch, corpus, n_classes):
+    texts, labels = corpus(1500, n_classes)
+
+    def fitted(**settings):
+        return TextClassifier(**settings).fit(texts[:1000], labels[:1000])
+
+    skipping, textbook = fitted(), fitted(margin=0)
+    monkeypatch.setattr(epochs, "LEAD_LOSS", 1e31)
+    thorough = fitted()
+    assert textbook.mistakes_ == fitted(margin=0).mistakes_
+    assert skipping.mistakes_[0] == thorough.mistakes_[0]
+    assert skipping.mistakes_ != thorough.mistakes_
+    assert np.mean(skipping.predict(texts[1000:]) == thorough.predict(texts[1000:])) > 0.98
 
 
 @pytest.mark.parametrize(
