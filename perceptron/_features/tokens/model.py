@@ -13,7 +13,6 @@ from perceptron._features.tokens.encoder import (
     GIVEN,
     PART,
     TokenEncoder,
-    in_turns,
     named_features,
 )
 from perceptron._features.tokens.inputs import Tokens
