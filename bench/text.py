@@ -8,7 +8,6 @@ It needs scikit-learn and fasttext-wheel, and Linux for the memory figures.
 
 import argparse
 import collections
-import gzip
 import json
 import multiprocessing
 import os
@@ -21,6 +20,7 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import fasttext
 import numpy as np
+from sets import read_texts
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
@@ -30,12 +30,6 @@ import perceptron
 from perceptron.bench.timing import best_of, once
 
 SAMPLE = 200  # test texts for the calls that take one text
-
-
-def read(path):
-    with gzip.open(path, "rt", encoding="utf-8", newline="\n") as lines:
-        labels, texts = zip(*(line.rstrip("\n").split("\t", 1) for line in lines), strict=True)
-    return list(texts), list(labels)
 
 
 def unspaced(texts):
@@ -185,7 +179,7 @@ FIGURES = {
 
 
 def measure(system, folder, head):
-    (texts, labels), (test, truth) = read(folder / "train.tsv.gz"), read(folder / "test.tsv.gz")
+    (texts, labels), (test, truth) = read_texts(folder, "train"), read_texts(folder, "test")
     texts, labels = texts[:head], labels[:head]
     if SYSTEMS[system] is linear_svc_chars and not unspaced(texts):
         return {}

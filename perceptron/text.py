@@ -254,7 +254,7 @@ class TextVectorizer(Saveable):
         """`fit` and `transform`, reading the texts once."""
         encoder, counts = learn(as_texts(texts), **self.get_params())
         self._model = encoder
-        return _matrix(counts.weighed(encoder.scale), encoder)
+        return _matrix(counts.weighed(encoder.scale, self.n_jobs), encoder)
 
     def transform(self, texts: Iterable[str]) -> csr_array[np.float32]:
         """A row for each text. Unknown n-grams are skipped."""

@@ -1,7 +1,8 @@
 """Python threads over kernels that release the GIL."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from numbers import Integral
 from typing import Any, TypeVar
@@ -35,6 +36,22 @@ def in_turns(
     """Work on so many parts at once, and hold no more results. Ctrl-C stops all between turns."""
     for first in range(0, len(parts), n_threads):
         yield from at_once(work, parts[first : first + n_threads])
+
+
+def in_order(
+    work: Callable[[Part], Result], parts: Iterable[Part], n_threads: int
+) -> Iterator[Result]:
+    """`map` on threads, a few parts ahead. The first is done here, as it may be the only one."""
+    pending: deque[Callable[[], Result]] = deque()
+    for place, part in enumerate(parts):
+        if place == 0 or n_threads == 1:
+            yield work(part)
+            continue
+        if len(pending) > n_threads:
+            yield pending.popleft()()
+        pending.append(_start(work, part))
+    while pending:
+        yield pending.popleft()()
 
 
 def each(work: Callable[[Part], Result], parts: Sequence[Part], n_jobs: int | None) -> list[Result]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
+from perceptron._common.threads import in_order
 from perceptron._io import spelling
 from perceptron._io.cells import TYPES, arrow_buffer, as_strings, without_gaps
 from perceptron._io.dialect import BadQuote, guess_dialect, guess_quote, records
@@ -23,7 +24,7 @@ from perceptron._io.header import (
     mend_spaced_header,
 )
 from perceptron._io.options import Dialect
-from perceptron._io.reader import Batch, Request, in_order
+from perceptron._io.reader import Batch, Request
 from perceptron._io.source import MAX_LINE, Source, shown
 from perceptron._io.table import BadRow, Table
 

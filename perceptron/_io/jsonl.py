@@ -9,11 +9,12 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.json as arrow_json
 
+from perceptron._common.threads import in_order
 from perceptron._io.cells import arrow_buffer
 from perceptron._io.edges import count_lines
 from perceptron._io.header import MAX_SAMPLE_CELLS, Column
 from perceptron._io.options import Dialect
-from perceptron._io.reader import Batch, Request, in_order
+from perceptron._io.reader import Batch, Request
 from perceptron._io.source import Source, shown
 from perceptron._io.table import BadRow, Table
 

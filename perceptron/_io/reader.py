@@ -1,19 +1,15 @@
 """What the reader of every format offers."""
 
 from abc import ABC, abstractmethod
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from perceptron._common.threads import _start, thread_count
+from perceptron._common.threads import thread_count
 from perceptron._io.labels import LabelList, Labels, Lines
 from perceptron._io.options import Kind, Layout, Options, Takes, Trained
 from perceptron._io.source import Source
 
 MANY_CLASSES = 50
-
-Part = TypeVar("Part")
-Result = TypeVar("Result")
 
 
 class Request(NamedTuple):
@@ -89,19 +85,3 @@ class Reader(ABC):
                 yield batch.features
 
         return self.join(parts()), labels.finish(numbered)
-
-
-def in_order(
-    work: Callable[[Part], Result], parts: Iterable[Part], n_threads: int
-) -> Iterator[Result]:
-    """`map` on threads, a few parts ahead. The first is done here, as it may be the only one."""
-    pending: deque[Callable[[], Result]] = deque()
-    for place, part in enumerate(parts):
-        if place == 0 or n_threads == 1:
-            yield work(part)
-            continue
-        if len(pending) > n_threads:
-            yield pending.popleft()()
-        pending.append(_start(work, part))
-    while pending:
-        yield pending.popleft()()

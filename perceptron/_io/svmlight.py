@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from perceptron._common.threads import in_order
 from perceptron._data.rows import Rows, csr_rows
 from perceptron._io.labels import Labels, indicator, spelled
 from perceptron._io.options import Layout, Options
-from perceptron._io.reader import Batch, Reader, Request, in_order
+from perceptron._io.reader import Batch, Reader, Request
 from perceptron._io.scan import MAX_ID, BadToken, scan_svmlight
 from perceptron._io.source import Source, StrPath, open_source, shown
 from perceptron._io.spool import Spool

@@ -1,12 +1,10 @@
 """Turns scores into probabilities, by a fit on rows that the scoring model did not train on."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from perceptron._common.threads import each
 from perceptron._data.label_sets import LabelSets
 from perceptron._data.labels import Codes, Floats
 from perceptron._data.rows import Rows
@@ -25,39 +23,47 @@ MAX_OFFSETS = 1000  # classes; solving for more would take longer than training
 MAX_SCORES = 1_500_000  # rows times classes that the fit looks at
 
 
-def calibrate(
-    score_held_out: Callable[[Order, Order], NDArray[Any]],
-    examples: Examples,
-    n_classes: int,
-    scaling: Scaling | None,
-    plan: Plan,
-    scale: float,
-) -> Calibration:
-    """`score_held_out(held, scored)` trains without the rows `held`, and scores the rows `scored`.
+class Fold(NamedTuple):
+    """The rows that a model is trained without, and those of them that it then scores."""
 
-    The examples have their sample weights alone, so that each class keeps its true rate. `scale`
-    is about what one update adds to a score.
-    """
-    several = isinstance(examples.codes, LabelSets)
-    codes, weights = examples.codes.firsts() if several else examples.codes, examples.sample_weights
+    held: Order
+    scored: Order
+    thinning: int  # held rows for each scored one
+
+
+def choose_folds(
+    examples: Examples, n_classes: int, scaling: Scaling | None, plan: Plan
+) -> list[Fold]:
+    """Stratified, with the copies of a row in one fold."""
+    codes = examples.codes.firsts() if isinstance(examples.codes, LabelSets) else examples.codes
     rng = np.random.default_rng(plan.seed)
-    used = used_rows(len(codes), weights)
+    used = used_rows(len(codes), examples.sample_weights)
     groups = _copies(examples.rows, codes, used, scaling, plan.n_jobs)
     parts = [used[part] for part in _held_out_parts(codes[used], groups, n_classes, rng)]
     thinning = -(-sum(map(len, parts)) * n_classes // MAX_SCORES)
-    scored = [np.sort(part[np.argsort(codes[part], kind="stable")][::thinning]) for part in parts]
-    pairs = list(zip(parts, scored, strict=True))
-    scores = np.concatenate(each(lambda pair: score_held_out(*pair), pairs, plan.n_jobs))
-    rows = np.concatenate(scored)
+    return [
+        Fold(part, np.sort(part[np.argsort(codes[part], kind="stable")][::thinning]), thinning)
+        for part in parts
+    ]
+
+
+def calibrate(
+    folds: list[Fold], scores: NDArray[Any], examples: Examples, n_classes: int, scale: float
+) -> Calibration:
+    """Fit the folds' scores. `scale` is about what one update adds to a score.
+
+    The examples have their sample weights alone, so that each class keeps its true rate.
+    """
+    rows, weights = np.concatenate([fold.scored for fold in folds]), examples.sample_weights
     shares = np.ones(len(rows)) if weights is None else weights[rows] / weights[rows].mean()
-    if several:  # all labels share one curve, since most have too few rows for their own
+    if isinstance(examples.codes, LabelSets):  # one curve, as most have too few rows for their own
         truth = examples.codes.take(rows).indicator(n_classes)[:, :-1].ravel().astype(np.int32)
         slope, offsets = _fit(
             by_class(scores.ravel()), truth, shares.repeat(n_classes), scale, 0.01
         )
         return Calibration(slope, np.full(n_classes, offsets[1] - offsets[0]))
-    ridge = 0.01 if n_classes == 2 else 0.25 * thinning**2
-    return _fit(by_class(scores), codes[rows], shares, scale, ridge)
+    ridge = 0.01 if n_classes == 2 else 0.25 * folds[0].thinning ** 2
+    return _fit(by_class(scores), examples.codes[rows], shares, scale, ridge)
 
 
 def _copies(

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from operator import call
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from perceptron._common.progress import Progress
+from perceptron._common.threads import each
 from perceptron._data.labels import (
     Floats,
     Labels,
@@ -23,7 +25,7 @@ from perceptron._model.prediction import scores
 from perceptron._model.rule import Counters, Rule, Scaling
 from perceptron._model.state import check_size, copied, new_weights
 from perceptron._model.weights import Weights
-from perceptron._training.calibration import calibrate
+from perceptron._training.calibration import Fold, calibrate, choose_folds
 from perceptron._training.epochs import (
     Examples,
     Order,
@@ -121,13 +123,9 @@ def fit(
     if plan.rule.margin is None and plan.shuffle:
         examples = spread_heavy_rows(examples)
     validate = target.validation_scorer(*validation, plan.n_jobs) if validation else None
-    model = train(plan, blueprint, examples, classes, validate)
-    if plan.probability:
-        kept = 1 + int(np.argmax(model.validation_scores)) if validate else len(model.mistakes)
-        if validate or plan.rule.margin is None:
-            plan = plan._replace(max_iter=kept)
-        calibration = _calibrate(plan, blueprint, examples, model, sample_weight, rows_without)
-        model = replace(model, calibration=calibration)
+    if not plan.probability:
+        return with_shift(train(plan, blueprint, examples, classes, validate), by_class)
+    model = _calibrated(plan, blueprint, examples, classes, validate, sample_weight, rows_without)
     return with_shift(model, by_class)
 
 
@@ -209,28 +207,35 @@ def _measure(plan: Plan, examples: Examples, n_classes: int) -> tuple[Blueprint,
     return blueprint, examples._replace(norms=norms)
 
 
-def _calibrate(
+def _calibrated(
     plan: Plan,
     blueprint: Blueprint,
     examples: Examples,
-    model: Model,
+    classes: Labels,
+    validate: Callable[[Weights], float] | None,
     sample_weight: Floats | None,
     rows_without: RowsWithout | None,
-) -> Calibration:
-    def score_held_out(held: Order, scored: Order) -> NDArray[Any]:
+) -> Model:
+    """Train a model, and one without each fold. Only validation makes the folds wait for it."""
+
+    def score_held_out(plan: Plan, fold: Fold) -> NDArray[Any]:
         weights = examples.sample_weights
         rest = np.ones(len(examples.rows)) if weights is None else weights.copy()
-        rest[held] = 0
-        fold = examples._replace(sample_weights=rest)
+        rest[fold.held] = 0
+        others = examples._replace(sample_weights=rest)
         if rows_without is not None:
-            remade = rows_without(held)
-            fold = fold._replace(rows=remade, norms=squared_norms(remade, blueprint.scaling))
-        trial = train(plan._replace(verbose=False), blueprint, fold, model.classes)
-        return scores(trial.weights, fold.rows, None, scored)
+            remade = rows_without(fold.held)
+            others = others._replace(rows=remade, norms=squared_norms(remade, blueprint.scaling))
+        trial = train(plan._replace(verbose=False), blueprint, others, classes)
+        return scores(trial.weights, others.rows, None, fold.scored)
 
-    counters = model.weights.counters
-    scale = 1.0 if plan.rule.margin is None else counters.norms / counters.rows
     unweighted = examples._replace(sample_weights=sample_weight)
-    return calibrate(
-        score_held_out, unweighted, blueprint.n_classes, blueprint.scaling, plan, scale
-    )
+    folds = choose_folds(unweighted, len(classes), blueprint.scaling, plan)
+    whole = cache(partial(train, plan, blueprint, examples, classes, validate))
+    if validate:
+        plan = plan._replace(max_iter=1 + int(np.argmax(whole().validation_scores)))
+    jobs: list[Any] = [whole, *(partial(score_held_out, plan, fold) for fold in folds)]
+    found = np.concatenate(each(call, jobs, plan.n_jobs)[1:])
+    counters = whole().weights.counters
+    scale = 1.0 if plan.rule.margin is None else counters.norms / counters.rows
+    return replace(whole(), calibration=calibrate(folds, found, unweighted, len(classes), scale))

@@ -1,6 +1,7 @@
 """Trains a scorecard on a table's codes, which are expanded into rows a block at a time."""
 
 from dataclasses import replace
+from functools import partial
 from math import inf
 from typing import Any, NamedTuple, Self
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perceptron._common.progress import Progress
+from perceptron._common.threads import in_order
 from perceptron._data.labels import Codes, Floats, Labels
 from perceptron._features.table.columns import Column
 from perceptron._features.table.encoder import Coded
@@ -207,9 +209,10 @@ class Trainer:
         blocks, updates = layout.blocks(data.coded, data.rows) * self.passes, 0
         sizes = sorted({block.stop - block.start for block in blocks})
         orders = {n: self.rng.permutation(np.arange(n, dtype=np.int64)) for n in sizes}
-        for place in self.rng.permutation(len(blocks)):
-            rows = layout.rows(data.coded, blocks[place])
-            (labels, shares), order = data.targets(blocks[place]), orders[len(rows)]
+        blocks = [blocks[place] for place in self.rng.permutation(len(blocks))]
+        expanded = in_order(partial(layout.rows, data.coded), blocks, min(self.n_jobs, 2))
+        for block, rows in zip(blocks, expanded, strict=True):
+            (labels, shares), order = data.targets(block), orders[len(rows)]
             if shares is not None and shares.max() > MAX_STEP:
                 visits = np.ceil(shares / MAX_STEP).astype(np.intp).clip(1)
                 shares, order = shares / visits, self.rng.permutation(order.repeat(visits[order]))

@@ -1,6 +1,7 @@
 """Chooses which n-grams become columns, and how much each counts."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -8,9 +9,10 @@ from numpy.typing import NDArray
 
 from perceptron._common.archive import Arrays
 from perceptron._common.checks import check_count
+from perceptron._common.threads import at_once
 from perceptron._data.rows import Rows, csr_rows
 from perceptron._features.text.ngrams import Counter, CounterPool
-from perceptron._features.text.threads import in_parts
+from perceptron._features.text.threads import even_runs, in_parts
 from perceptron._features.text.vocabulary import CHARS, OPENING, WORD, Vocabulary
 from perceptron._features.text.weighting import frequencies, renumber, weigh
 from perceptron._model.packing import stored_floats
@@ -53,10 +55,11 @@ class Counts(NamedTuple):
         size = self.starts[-1]
         return self._replace(values=self.values[:size], columns=self.columns[:size])
 
-    def weighed(self, scale: Scale, *, overwrite: bool = True) -> Self:
+    def weighed(self, scale: Scale, n_jobs: int | None = None, *, overwrite: bool = True) -> Self:
         """Damp the counts, scale the columns, and bring the rows to unit length."""
         out = self.values if overwrite else np.empty_like(self.values)
-        weigh(self.values, self.columns, self.starts, scale, out)
+        runs = [self.starts[a : b + 1] for a, b in even_runs(self.starts[1:], n_jobs)]
+        at_once(lambda starts: weigh(self.values, self.columns, starts, scale, out), runs)
         return self._replace(values=out)
 
 
@@ -118,24 +121,26 @@ def learn(
     min_df = check_count("min_df", min_df)
     if max_features is not None:
         check_count("max_features", max_features)
-    vocabulary, counts = _count_all(texts, words, chars, n_jobs)
+    vocabulary, parts = _count_all(texts, words, chars, n_jobs)
     if not len(vocabulary):
         raise ValueError(f"there is nothing to learn: the {len(texts)} texts have no n-gram")
-    df, kinds = frequencies(counts.columns, len(vocabulary)), vocabulary.kinds()
+    kinds = vocabulary.kinds()
+    df = reduce(np.add, at_once(lambda part: frequencies(part.columns, len(kinds)), parts))
     kept = np.flatnonzero((df >= min_df) | (every_word & (kinds == WORD)))
     if not len(kept):
         raise ValueError(f"no n-gram occurs in {min_df} texts: lower min_df")
     if max_features is not None and len(kept) > max_features:
-        rank = df if worth is None else df * worth(counts, len(df)) / (1 + 9 * (kinds != WORD))
+        parts = [Counts.stacked(parts)]
+        rank = df if worth is None else df * worth(parts[0], len(df)) / (1 + 9 * (kinds != WORD))
         kept = np.sort(kept[np.argsort(-rank[kept], kind="stable")[:max_features]])
     if len(kept) < len(vocabulary):
         everything, vocabulary, new = vocabulary, Vocabulary(), np.full(len(df), -1, np.int32)
         new[kept] = vocabulary.absorb(everything, kept)
-        counts, df, kinds = counts.renumbered(new), df[kept], kinds[kept]
+        parts, df, kinds = at_once(lambda part: part.renumbered(new), parts), df[kept], kinds[kept]
     scale = (1 + np.log((1 + len(texts)) / (1 + df))).astype(np.float32)
     for kind, emphasis in EMPHASIS.items():
         scale[kinds == kind] *= emphasis
-    return TextEncoder(CounterPool(vocabulary, words, chars), scale), counts
+    return TextEncoder(CounterPool(vocabulary, words, chars), scale), Counts.stacked(parts)
 
 
 def check_sizes(word_ngrams: Any, char_ngrams: Any) -> tuple[Sizes, Sizes]:
@@ -169,7 +174,7 @@ def _resolve_auto(word_ngrams: Any, char_ngrams: Any, texts: tuple[str, ...]) ->
 
 def _count_all(
     texts: tuple[str, ...], words: Sizes, chars: Sizes, n_jobs: int | None
-) -> tuple[Vocabulary, Counts]:
+) -> tuple[Vocabulary, list[Counts]]:
     """Each thread numbers its own n-grams. Merged in order, they are as one thread has them."""
 
     def work(part: tuple[str, ...]) -> tuple[Vocabulary, Counts]:
@@ -178,4 +183,4 @@ def _count_all(
 
     (merged, first), *others = in_parts(work, texts, n_jobs)
     rest = [counts.renumbered(merged.absorb(own, np.arange(len(own)))) for own, counts in others]
-    return merged, Counts.stacked([first, *rest])
+    return merged, [first, *rest]

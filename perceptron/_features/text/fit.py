@@ -65,7 +65,7 @@ def fit_texts(
             return from_lists(others, n_rows, classes)[1]
         return encode_among(classes, others, n_rows)
 
-    rows = counts.weighed(encoder.scale, overwrite=not plan.probability).as_rows(width)
+    rows = counts.weighed(encoder.scale, plan.n_jobs, overwrite=not plan.probability).as_rows(width)
     held_out = held_out_rows(validation, validation_rows, validation_codes)
     linear = fit(plan, rows, classes, codes, weights, held_out, rows_without)
     return TextModel(encoder, linear.frozen(), several and bool(np.diff(codes.starts).all()))
