@@ -190,9 +190,7 @@ def main(words):
             ratios = []
             for size in SIZES:
                 ours, theirs = make(size)
-                times = race(
-                    {"ours": ours, "theirs": theirs}, rounds=1 + (size < 100_000), budget=0.1
-                )
+                times = race({"ours": ours, "theirs": theirs}, rounds=3, budget=0.1)
                 ratios.append(f"{times['theirs'].seconds / times['ours'].seconds:.1f}")
             slow_to_trace = isinstance(theirs, partial) and theirs.func is python_loop
             print(

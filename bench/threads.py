@@ -81,7 +81,7 @@ def gains():
     print("| job | one thread, ms | times as fast on two |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
         for name, job in jobs(Path(folder)):
-            one, two = race({n: partial(job, n) for n in (1, 2)}, 3, 1).values()
+            one, two = race({n: partial(job, n) for n in (1, 2)}, 7, 2).values()
             print(f"| {name} | {1000 * one.seconds:.0f} | {one.seconds / two.seconds:.2f} |")
 
 
@@ -90,7 +90,7 @@ def shards():
     for shape in SHAPES:
         X, y, *test = shape.make()
         fits = {n: partial(Perceptron(n_shards=n, n_jobs=n).fit, X, y) for n in (1, 2)}
-        one, two = (timing.seconds for timing in race(fits).values())
+        one, two = (timing.seconds for timing in race(fits, 7, 2).values())
         alone, mixed = (
             np.mean(
                 [Perceptron(n_shards=n, random_state=s).fit(X, y).score(*test) for s in range(5)]

@@ -12,7 +12,7 @@ from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_CheckExact
 from cpython.object cimport PyObject
 from libc.string cimport memcpy
 
-from perceptron._data.frames import is_sparse
+from perceptron._data.frames import index_of, is_sparse
 
 cnp.import_array()
 
@@ -67,6 +67,8 @@ def as_floats(data, str name):
                 f"{name} must be a list or an array of numbers, not a {type(data).__name__}. "
                 "One sparse row is (row.indices, row.data), and dicts are for DictPerceptron"
             )
+        if index_of(data) is not None:  # NumPy's search of a pandas row for attributes is slow
+            data = data.values
         masked = isinstance(data, np.ndarray) and np.ma.is_masked(data)
         try:
             data = np.ma.filled(data.astype(float), np.nan) if masked else np.asarray(data)

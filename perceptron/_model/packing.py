@@ -112,13 +112,13 @@ def stored_floats(
     name: str,
     shape: tuple[int, ...],
     dtype: DTypeLike = np.float64,
-    minimum: float = -math.inf,
+    minimum: float | None = None,
 ) -> NDArray[Any]:
     """An array from a saved model, which must have this shape and type, and be finite."""
     array = arrays[name]
     if array.shape != shape or array.dtype.char != np.dtype(dtype).char:
         raise ValueError(f"{name} is {array.dtype} {array.shape}, not {np.dtype(dtype)} {shape}")
-    if array.size and not (np.isfinite(array).all() and array.min() >= minimum):
+    if not np.isfinite(array).all() or (minimum is not None and (array < minimum).any()):
         raise ValueError(f"{name} holds a value that is out of range or not finite")
     return np.ascontiguousarray(array, dtype)
 
