@@ -115,12 +115,12 @@ def stratified_split(codes: Codes, n_shards: int) -> list[Order]:
 
 def look_ahead(last: Mixed | None, before: Mixed | None, n_shards: int) -> Mixed | None:
     """Where a round starts, from the means of the last two. The average stays where it is."""
-    if last is None or before is None:
+    if last is None or before is None or n_shards == 1:
         return last
     arrays = dict(last.arrays)
     for name, timed in TIMED.items():
         jump = last.arrays[name] - before.arrays[name]
-        jump *= 1 - 1 / sqrt(n_shards)
+        jump *= max(1 - 1 / sqrt(n_shards), 0.5)  # two or three shards have only one round
         if timed in arrays:
             arrays[timed] = arrays[timed] + jump
         arrays[name] = np.add(arrays[name], jump, out=jump)
