@@ -183,8 +183,8 @@ def peak(call):
 
 
 def main(words):
-    print("| call |", " | ".join(f"{size:,} rows" for size in SIZES), "| peak MB, ours / theirs |")
-    print("|---|" + "--:|" * (1 + len(SIZES)))
+    print("| call |", " | ".join(f"{size:,} rows" for size in SIZES), "| our peak MB | peer's |")
+    print("|---|" + "--:|" * (2 + len(SIZES)))
     for name, make in ROWS.items():
         if not words or any(word in name for word in words):
             ratios = []
@@ -196,7 +196,7 @@ def main(words):
             print(
                 f"| {name} |",
                 " | ".join(ratios),
-                f"| {peak(ours)} / {'' if slow_to_trace else peak(theirs)} |",
+                f"| {peak(ours)} | {'not traced' if slow_to_trace else peak(theirs)} |",
                 flush=True,
             )
 

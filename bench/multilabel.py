@@ -8,6 +8,7 @@ Every learner gives the labels over its threshold, or its best one if there is n
 import re
 import sys
 import tempfile
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +39,13 @@ def linearsvc(texts, labels, others):
     return seconds, [binary.classes_[codes].tolist() for codes in ranked]
 
 
-def fasttext(texts, labels, others):
+def fasttext(*data):
+    """In a new process: with one thread, it leaves most of its matrix as it finds the memory."""
+    with get_context("spawn").Pool(1) as pool:
+        return pool.apply(run_fasttext, data)
+
+
+def run_fasttext(texts, labels, others):
     """With its tutorial's settings. Its text is lower-cased and split beforehand, untimed."""
     from fasttext import train_supervised
 

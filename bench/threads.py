@@ -66,6 +66,8 @@ def jobs(folder):
     yield "`fit` with 256 labels", calling(Perceptron(), "fit", *label_matrix()[:2])
     texts, y = raw.texts(60_000)
     yield "`TextVectorizer.fit_transform`", calling(TextVectorizer(), "fit_transform", texts)
+    short = [text[:60] for text in texts]
+    yield "the same, of short texts", calling(TextVectorizer(), "fit_transform", short)
     yield "`TextClassifier.predict`", calling(TextClassifier().fit(texts, y), "predict", texts)
     frame, y = table(1_000_000)
     yield "encoding a table", partial(encoder.learn, Frame(frame), None, {})

@@ -77,7 +77,8 @@ class Perceptron(Streaming, FittedInEpochs, Classifier):
         `fit` learns from this many parts of the rows side by side, and mixes the results. It
         changes the model a little. More shards need more passes: use no more than `n_jobs`.
     n_jobs : int or None
-        Threads for shards, calibration and prediction; -1 is one for each CPU.
+        Threads for measuring columns, shards, groups of labels, calibration and prediction;
+        -1 is one for each CPU. They change no result.
     verbose : bool
         Show a progress bar in `fit`.
 

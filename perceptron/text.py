@@ -51,7 +51,8 @@ class TextClassifier(FittedInEpochs, Classifier):
         Keep only this many, those in the most texts. None allows 2**26 weights in all, and
         beyond that keeps the features that say most about a class.
     n_jobs : int or None
-        Threads for reading texts and for prediction; -1 is one for each CPU.
+        Threads for reading texts, groups of labels, calibration and prediction; -1 is one for
+        each CPU. They change no result.
 
     Examples
     --------
