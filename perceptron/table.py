@@ -43,8 +43,8 @@ class TableClassifier(FittedInEpochs, Classifier):
     random_state : int, NumPy generator or None
         Seeds the order of the rows. None takes a new seed each time.
     n_jobs : int or None
-        Threads for reading columns, the search for crosses and scoring; -1 is one for each CPU.
-        The results do not depend on it.
+        Threads for reading columns, the search for crosses, making rows and scoring; -1 is one
+        for each CPU. The results do not depend on it.
     verbose : bool
         Show a progress bar.
 

@@ -41,7 +41,8 @@ class TextClassifier(FittedInEpochs, Classifier):
     margin, class_weight, probability, random_state, verbose
         As on `Perceptron`.
     max_iter : int or None
-        The most epochs. None is 15 for two classes and 10 for more, or up to 100 for few texts.
+        The most epochs. None is 15 for two classes, 10 for more and 5 for several labels a text,
+        or up to 100 for few texts.
     word_ngrams, char_ngrams
         As on `TextVectorizer`.
     min_df : int or None

@@ -3,14 +3,19 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextvars import ContextVar
 from functools import lru_cache
 from numbers import Integral
+from threading import Event
 from typing import Any, TypeVar
 
 from perceptron._common.limits import usable_cpus
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
+
+# In a helping thread, an event for each `at_once` that it works for, set when that has ended.
+_abandoned: ContextVar[tuple[Event, ...]] = ContextVar("abandoned", default=())
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -26,8 +31,28 @@ def thread_count(n_jobs: int | None) -> int:
 
 def at_once(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
     """Work on each part in a thread of its own, this one included. The first error is raised."""
-    others = [_start(work, part) for part in parts[1:]]
-    return [work(parts[0]), *(result() for result in others)]
+    if len(parts) == 1:
+        return [work(parts[0])]
+    events = (*_abandoned.get(), Event())
+
+    def help_with(part: Part) -> Result:
+        token = _abandoned.set(events)
+        try:
+            return work(part)
+        finally:
+            _abandoned.reset(token)
+
+    try:
+        others = [_start(help_with, part) for part in parts[1:]]
+        return [work(parts[0]), *(result() for result in others)]
+    finally:
+        events[-1].set()
+
+
+def stop_if_abandoned() -> None:
+    """Ctrl-C reaches only the main thread, so long work asks here whether it is still wanted."""
+    if any(event.is_set() for event in _abandoned.get()):
+        raise KeyboardInterrupt
 
 
 def in_turns(

@@ -8,7 +8,8 @@ cdef struct Visit:
     const void* columns
     Py_ssize_t n
     const void* coming  # a dense row that will soon be visited
-    bint centred  # x is less the centres, and has no column twice if it had to be rewritten
+    bint centred  # x is less the centres, and has no column twice if it had to be rewritten;
+    #               if not, `move` takes the centres off the weights afterwards
     double norm  # squared and scaled; negative until it is known
     Py_ssize_t number, label, rival
     double weight, damping

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from perceptron._common.threads import stop_if_abandoned
 from perceptron._data.label_sets import LabelSets
 from perceptron._data.labels import Floats
 from perceptron._data.rows import Rows
@@ -25,7 +26,7 @@ class Examples(NamedTuple):
     codes: Any  # class numbers, or `LabelSets`
     sample_weights: Floats | None = None
     norms: Floats | None = None  # squared and scaled; without them, the loop works them out
-    leads: NDArray[np.float32] | None = None  # for `one_pass` to skip rows by; over the scale
+    leads: NDArray[np.float32] | None = None  # for `skipping_pass`; over the scale
     visits: NDArray[np.int64] | None = None  # to each row in a shuffled epoch, if not one
 
     @property
@@ -69,25 +70,32 @@ def spread_heavy_rows(examples: Examples) -> Examples:
 
 
 def one_pass(weights: Weights, examples: Examples, order: Order | None = None) -> int:
-    """Visit every row once, or those in `order`, and return the number of updates.
-
-    With `leads`, a row sits out until its last lead, less LEAD_LOSS a pass, is within the margin.
-    """
-    n_skipped, margin = 0, weights.rule.margin
-    if examples.leads is not None and order is not None and margin:
-        examples.leads[:] -= np.float32(LEAD_LOSS)
-        due = order[examples.leads.take(order) <= margin]
-        order, n_skipped = due, len(order) - len(due)
-    n_rows = len(examples.rows if order is None else order)
-    step = rows_for(WORK_PER_CALL, weights, examples.rows)
+    """Visit every row once, or those in `order`, and return the number of updates."""
+    rows, codes, sample_weights, norms, leads, _ = examples
+    n_rows, step = len(rows if order is None else order), rows_for(WORK_PER_CALL, weights, rows)
     updates = 0
     if weights.rule.restart:
         weights.restart()
     for start in range(0, n_rows, step):
-        updates += weights.train(*examples[:5], order, start, min(start + step, n_rows))
-    if n_skipped:
-        weights.skip_rows(n_skipped)
+        stop_if_abandoned()
+        stop = min(start + step, n_rows)
+        updates += weights.train(rows, codes, sample_weights, norms, leads, order, start, stop)
     return updates
+
+
+def skipping_pass(weights: Weights, examples: Examples, order: Order | None) -> int:
+    """With `leads`, a row sits out until its last lead, less LEAD_LOSS a pass, is in the margin.
+
+    A pass without an update ends training, so such a pass visits those rows too.
+    """
+    leads, margin = examples.leads, weights.rule.margin
+    if leads is None or order is None or not margin:
+        return one_pass(weights, examples, order)
+    leads -= np.float32(LEAD_LOSS)
+    due = leads.take(order) <= margin
+    if updates := one_pass(weights, examples, order[due]):
+        weights.skip_rows(len(order) - int(np.count_nonzero(due)))
+    return updates or one_pass(weights, examples, order[~due])
 
 
 def epochs(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from operator import call
 from typing import Any, NamedTuple, TypeAlias
 
@@ -29,8 +29,8 @@ from perceptron._training.calibration import Fold, calibrate, choose_folds
 from perceptron._training.epochs import (
     Examples,
     Order,
-    one_pass,
     shuffler,
+    skipping_pass,
     spread_heavy_rows,
     used_rows,
 )
@@ -172,7 +172,7 @@ def train(
             if (rule := schedule.next_rule(weights.rule)) is not weights.rule:
                 weights.rule = rule
             errors = weights.errors
-            updates = one_pass(weights, examples, draw() if draw else None)
+            updates = skipping_pass(weights, examples, draw() if draw else None)
             model.mistakes.append(updates)
             schedule.report(updates, weights.errors - errors)
             if schedule.done and len(model.mistakes) < schedule.limit:
@@ -216,9 +216,9 @@ def _calibrated(
     sample_weight: Floats | None,
     rows_without: RowsWithout | None,
 ) -> Model:
-    """Train a model, and one without each fold. Only validation makes the folds wait for it."""
+    """Train a model, and one without each fold. They share the threads."""
 
-    def score_held_out(plan: Plan, fold: Fold) -> NDArray[Any]:
+    def score_held_out(shared: Plan, fold: Fold) -> NDArray[Any]:
         weights = examples.sample_weights
         rest = np.ones(len(examples.rows)) if weights is None else weights.copy()
         rest[fold.held] = 0
@@ -226,16 +226,23 @@ def _calibrated(
         if rows_without is not None:
             remade = rows_without(fold.held)
             others = others._replace(rows=remade, norms=squared_norms(remade, blueprint.scaling))
-        trial = train(plan._replace(verbose=False), blueprint, others, classes)
+        trial = train(shared._replace(verbose=False), blueprint, others, classes)
         return scores(trial.weights, others.rows, None, fold.scored)
 
     unweighted = examples._replace(sample_weights=sample_weight)
     folds = choose_folds(unweighted, len(classes), blueprint.scaling, plan)
-    whole = cache(partial(train, plan, blueprint, examples, classes, validate))
-    if validate:
-        plan = plan._replace(max_iter=1 + int(np.argmax(whole().validation_scores)))
-    jobs: list[Any] = [whole, *(partial(score_held_out, plan, fold) for fold in folds)]
-    found = np.concatenate(each(call, jobs, plan.n_jobs)[1:])
-    counters = whole().weights.counters
+    model: Model
+    if validate is None:
+        shared = plan._replace(n_jobs=max(plan.n_jobs // (1 + len(folds)), 1))
+        jobs: list[Any] = [partial(train, shared, blueprint, examples, classes)]
+        jobs += [partial(score_held_out, shared, fold) for fold in folds]
+        model, *found = each(call, jobs, plan.n_jobs)
+    else:  # the folds have as many epochs as were kept
+        model = train(plan, blueprint, examples, classes, validate)
+        kept = 1 + int(np.argmax(model.validation_scores))
+        shared = plan._replace(max_iter=kept, n_jobs=max(plan.n_jobs // len(folds), 1))
+        found = each(partial(score_held_out, shared), folds, plan.n_jobs)
+    counters = model.weights.counters
     scale = 1.0 if plan.rule.margin is None else counters.norms / counters.rows
-    return replace(whole(), calibration=calibrate(folds, found, unweighted, len(classes), scale))
+    calibration = calibrate(folds, np.concatenate(found), unweighted, len(classes), scale)
+    return replace(model, calibration=calibration)

@@ -1,4 +1,4 @@
-"""Trains a model of several labels a row in groups of labels, which have no say in each other.
+"""Trains a model of several labels a row in groups, as each label's updates are its own.
 
 A group's weights fit the CPU's caches better than the whole model's, only the groups in hand need
 room for their averages, and threads can share them out.
@@ -30,7 +30,7 @@ def train_in_groups(
     examples: Examples,
     classes: Labels,
 ) -> Model:
-    """The weights come back settled. An epoch's updates are the sum of the groups'."""
+    """The weights come back settled. An epoch's updates add up the groups that ran it."""
     whole = blueprint._replace(rule=blueprint.rule._replace(average=False)).start()
 
     def train_group(labels: slice) -> tuple[list[int], Counters]:

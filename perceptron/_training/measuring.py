@@ -25,8 +25,8 @@ def totals_in_parts(examples: Examples, n_jobs: int, bounds: Floats | None) -> F
         return column_totals(part, None if weights is None else weights[run], bounds)
 
     # Each part has its own totals, which must cost little beside reading its rows.
-    most = examples.n_used // max(MIN_PART, 2 * rows.n_features)
-    return _in_parts(tally, lambda parts: reduce(_add_to, parts), examples, most, n_jobs)
+    max_parts = examples.n_used // max(MIN_PART, 2 * rows.n_features)
+    return _in_parts(tally, lambda parts: reduce(_add_to, parts), examples, max_parts, n_jobs)
 
 
 def norms_in_parts(examples: Examples, n_jobs: int, scaling: Scaling | None) -> Floats:
@@ -62,14 +62,14 @@ def _in_parts(
     work: Callable[[Rows, slice], Floats],
     join: Callable[[Iterator[Floats]], Floats],
     examples: Examples,
-    most: int,
+    max_parts: int,
     n_jobs: int,
 ) -> Floats:
     """A power of two of parts, which threads share evenly. Rows of weight 0 move no cut."""
     rows = examples.rows
-    if most < 2:
+    if max_parts < 2:
         return work(rows, slice(None))
-    n_parts = 1 << min(most, MAX_PARTS).bit_length() - 1
+    n_parts = 1 << (min(max_parts, MAX_PARTS).bit_length() - 1)
     cuts = [examples.n_used * at // n_parts for at in range(1, n_parts)]
     if examples.sample_weights is not None:
         cuts = used_rows(len(rows), examples.sample_weights)[cuts].tolist()

@@ -3,7 +3,8 @@
 In a round, every shard makes one pass from the same weights, and the results are averaged. With n
 shards, that goes only an nth as far as a pass over all the rows. Two things make up for it, each
 by the square root of n: a round starts further along the direction of the last one (Nesterov's
-momentum), and an epoch has several rounds. With one shard, this is what `fit` does.
+momentum), and an epoch has several rounds. Two or three shards have one round, so the momentum does
+more. With one shard, this is what `fit` does.
 
 The steps are pure functions, so a cluster may run them anywhere, and run them again.
 """
@@ -120,7 +121,7 @@ def look_ahead(last: Mixed | None, before: Mixed | None, n_shards: int) -> Mixed
     arrays = dict(last.arrays)
     for name, timed in TIMED.items():
         jump = last.arrays[name] - before.arrays[name]
-        jump *= max(1 - 1 / sqrt(n_shards), 0.5)  # two or three shards have only one round
+        jump *= max(1 - 1 / sqrt(n_shards), 0.5)
         if timed in arrays:
             arrays[timed] = arrays[timed] + jump
         arrays[name] = np.add(arrays[name], jump, out=jump)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perceptron._common.progress import Progress
+from perceptron._common.threads import stop_if_abandoned
 from perceptron._data.labels import Codes
 from perceptron._model.rule import Rule, Scaling
 from perceptron._model.state import new_weights
@@ -75,6 +76,7 @@ def fit_sequences(
         for epoch in range(max_iter):
             order = shuffler.permutation(np.flatnonzero(due <= epoch)).astype(np.int64)
             for at in range(0, len(order), step):
+                stop_if_abandoned()
                 part = order[at : at + step]
                 decoder.train(weights, rows, truth, MARGIN * squared_norm, part, wrong)
             streak[order] = np.where(wrong[order], 0, np.minimum(streak[order] + 1, MAX_REST))

@@ -3,12 +3,13 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 
 import pytest
 
 from perceptron._common.lock import Lock
-from perceptron._common.threads import each
+from perceptron._common.threads import at_once, each, stop_if_abandoned
 
 on_unix = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and timers")
 
@@ -17,6 +18,27 @@ def test_results_come_in_order_and_errors_are_raised():
     assert each(str, range(7), 3) == list("0123456")
     with pytest.raises(ZeroDivisionError):
         each(lambda part: 1 / part, [1, 0], 2)
+
+
+def test_helpers_and_their_helpers_stop_when_the_caller_is_interrupted():
+    started, stopped = threading.Barrier(3, timeout=30), threading.Semaphore(0)
+
+    def endless(_):
+        started.wait()
+        with pytest.raises(KeyboardInterrupt):
+            for _ in range(30_000):
+                stop_if_abandoned()
+                time.sleep(0.001)
+        stopped.release()
+
+    def interrupted():
+        started.wait()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        at_once(lambda job: job(), [interrupted, lambda: at_once(endless, [0, 1])])
+    assert stopped.acquire(timeout=30) and stopped.acquire(timeout=30)
+    assert at_once(lambda _: stop_if_abandoned(), range(4)) == [None] * 4
 
 
 @pytest.mark.parametrize("before", ["", "each(str, range(4), 2)"])

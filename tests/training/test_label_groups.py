@@ -8,6 +8,7 @@ from scipy import sparse
 import perceptron
 from perceptron import Perceptron
 from perceptron._training import fit
+from perceptron._training.label_groups import train_in_groups
 
 X = make_data(600)[0] * np.geomspace(1, 50, 21)
 X[:, 0] += 2000  # a centred column
@@ -48,6 +49,18 @@ def test_a_group_of_labels_that_no_row_has_is_never_predicted():
     Y = labels(70)
     Y[:, 32:64] = 0
     assert not Perceptron().fit(X, Y).predict(X)[:, 32:64].any()
+
+
+def test_folds_and_groups_share_the_threads(monkeypatch):
+    given = []
+
+    def noting(train, plan, *rest):
+        given.append(plan.n_jobs)
+        return train_in_groups(train, plan, *rest)
+
+    monkeypatch.setattr(fit, "train_in_groups", noting)
+    Perceptron(probability=True, n_jobs=12, max_iter=1).fit(X, labels(70))
+    assert given == [2] * 6
 
 
 def test_the_bar_counts_groups(capsys):

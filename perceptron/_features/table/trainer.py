@@ -210,6 +210,7 @@ class Trainer:
         sizes = sorted({block.stop - block.start for block in blocks})
         orders = {n: self.rng.permutation(np.arange(n, dtype=np.int64)) for n in sizes}
         blocks = [blocks[place] for place in self.rng.permutation(len(blocks))]
+        # Expanding is quicker than training, so more threads would only wait.
         expanded = in_order(partial(layout.rows, data.coded), blocks, min(self.n_jobs, 2))
         for block, rows in zip(blocks, expanded, strict=True):
             (labels, shares), order = data.targets(block), orders[len(rows)]

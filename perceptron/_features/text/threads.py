@@ -11,7 +11,7 @@ from perceptron._common.threads import at_once, thread_count
 
 Result = TypeVar("Result")
 
-CHARS_PER_THREAD = 50_000  # below this, handing over to a thread costs more than it saves
+MIN_RUN = 50_000  # characters or counts; for fewer, a thread costs more than it saves
 
 
 def in_parts(
@@ -28,7 +28,7 @@ def even_runs(ends: NDArray[np.int64], n_jobs: int | None) -> list[tuple[int, in
     """A run of items for each thread, given the running total of their sizes."""
     n_runs = min(thread_count(n_jobs), len(ends))
     if n_runs > 1:
-        n_runs = min(n_runs, int(ends[-1]) // CHARS_PER_THREAD)
+        n_runs = min(n_runs, int(ends[-1]) // MIN_RUN)
     if n_runs <= 1:
         return [(0, len(ends))]
     cuts = np.searchsorted(ends, np.arange(1, n_runs) * (ends[-1] // n_runs))

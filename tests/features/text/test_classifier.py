@@ -89,6 +89,21 @@ def test_texts_that_lead_by_far_sit_out_and_are_not_missed(monkeypatch, corpus, 
     assert np.mean(skipping.predict(texts[1000:]) == thorough.predict(texts[1000:])) > 0.98
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_fit_that_skips_converges_only_when_no_text_is_a_mistake(monkeypatch, corpus, seed):
+    left = []
+
+    def checked(weights, examples, order):
+        updates = epochs.skipping_pass(weights, examples, order)
+        if not updates:
+            left.append(epochs.one_pass(weights, examples))
+        return updates
+
+    monkeypatch.setattr("perceptron._training.fit.skipping_pass", checked)
+    assert TextClassifier(max_iter=500, random_state=seed).fit(*corpus(200, 4)).converged_
+    assert left == [0]
+
+
 @pytest.mark.parametrize(
     ("texts", "unseen"),
     [
