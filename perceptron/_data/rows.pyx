@@ -60,11 +60,15 @@ cdef class Rows:
         self.matrix.stride, self.matrix.step = n, 1
 
     def part(self, Py_ssize_t start, Py_ssize_t stop):
-        """A view of some rows, laid out for training."""
+        """A view of some rows, laid out for training. What is known of the whole holds for it."""
+        cdef Rows part
         self.make_contiguous()
         if self.matrix.layout == DENSE:
-            return dense_rows(self.values[start:stop])
-        return csr_rows(self.indptr[start:stop + 1], self.indices, self.values, self.n_features)
+            part = dense_rows(self.values[start:stop])
+        else:
+            part = csr_rows(self.indptr[start:stop + 1], self.indices, self.values, self.n_features)
+        part.checked, part.matrix.distinct = self.checked, self.matrix.distinct
+        return part
 
     def refuse(self, Py_ssize_t row, dtype):
         """Raise the error for a row at which a kernel of this precision stopped."""

@@ -35,7 +35,7 @@ cdef inline void tally_dense(
     cdef double* highest = totals + HIGHEST * apart
     cdef double d, low, high
     cdef Py_ssize_t j
-    fetch_stretch(x + FAR // sizeof(value), n)
+    fetch(<const char*> x + FAR, n * sizeof(value))
     for j in range(n):
         d = x[j]
         totals[COUNT * apart + j] += 1.0 if d != 0 else 0.0

@@ -14,13 +14,6 @@ cdef inline bint is_wide(const State* state) noexcept nogil:
     return state.n_features * state.stride > WIDE
 
 
-cdef inline void fetch_stretch(const value* x, Py_ssize_t n) noexcept nogil:
-    """Asked for a little at a time, a long row arrives while an earlier one is worked on."""
-    cdef Py_ssize_t line
-    for line in range((n * <Py_ssize_t> sizeof(value) + 63) // 64):
-        prefetch(<const char*> x + 64 * line)
-
-
 cdef inline void look_ahead(
     const Job* job, Py_ssize_t at, const real* w, const value* x, const index* columns
 ) noexcept nogil:

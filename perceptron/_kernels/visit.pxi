@@ -73,8 +73,8 @@ cdef inline void centre(
         row.out_of_memory, row.n = True, 0
     elif index is Dense:
         row.x = z = <value*> row.buffer
-        for j in range(row.n // STRETCH):
-            fetch_stretch(<const value*> row.coming + j * STRETCH, STRETCH)
+        for j in range(row.n // STRETCH):  # a little at a time, the coming row arrives meanwhile
+            fetch(<const value*> row.coming + j * STRETCH, STRETCH * sizeof(value))
             for i in range(j * STRETCH, (j + 1) * STRETCH):
                 z[i] = <value> (x[i] - centres[i])
         for i in range(row.n - row.n % STRETCH, row.n):

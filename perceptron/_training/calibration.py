@@ -35,7 +35,7 @@ def choose_folds(
     examples: Examples, n_classes: int, scaling: Scaling | None, plan: Plan
 ) -> list[Fold]:
     """Stratified, with the copies of a row in one fold."""
-    codes = examples.codes.firsts() if isinstance(examples.codes, LabelSets) else examples.codes
+    codes = examples.first_codes()
     rng = np.random.default_rng(plan.seed)
     used = used_rows(len(codes), examples.sample_weights)
     groups = _copies(examples.rows, codes, used, scaling, plan.n_jobs)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from perceptron._common.threads import stop_if_abandoned
 from perceptron._data.label_sets import LabelSets
-from perceptron._data.labels import Floats
+from perceptron._data.labels import Codes, Floats
 from perceptron._data.rows import Rows
 from perceptron._model.prediction import WORK_PER_CALL, rows_for
 from perceptron._model.weights import Weights
@@ -35,6 +35,10 @@ class Examples(NamedTuple):
         weights = self.sample_weights
         return len(self.rows) if weights is None else int(np.count_nonzero(weights))
 
+    def first_codes(self) -> Codes:
+        """One class number for each row, to stratify by."""
+        return self.codes.firsts() if isinstance(self.codes, LabelSets) else self.codes
+
 
 def used_rows(n_rows: int, sample_weights: Floats | None) -> Order:
     """The rows of non-zero weight."""
@@ -47,7 +51,7 @@ def used_rows(n_rows: int, sample_weights: Floats | None) -> Order:
 
 def shuffler(examples: Examples, n_classes: int, seed: int) -> Callable[[], Order]:
     """Draws each epoch's order. Rows of weight 0 are left out, and change nothing about it."""
-    codes = examples.codes.firsts() if isinstance(examples.codes, LabelSets) else examples.codes
+    codes = examples.first_codes()
     if examples.n_used == len(codes) and examples.visits is None:
         return Shuffler(codes, n_classes, seed).draw
     used = used_rows(len(codes), examples.sample_weights)

@@ -74,8 +74,6 @@ def _in_parts(
     if examples.sample_weights is not None:
         cuts = used_rows(len(rows), examples.sample_weights)[cuts].tolist()
     parts = [(rows.part(a, b), slice(a, b)) for a, b in pairwise([0, *cuts, len(rows)])]
-    for part, _ in parts:
-        part.checked, part.distinct = rows.checked, rows.distinct
     try:
         found = join(in_turns(lambda part: work(*part), parts, n_jobs))
     except ValueError:  # which would number the rows from the start of a part

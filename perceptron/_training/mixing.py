@@ -19,7 +19,6 @@ import numpy as np
 from perceptron._common.archive import Arrays
 from perceptron._common.progress import Progress
 from perceptron._common.threads import in_turns
-from perceptron._data.label_sets import LabelSets
 from perceptron._data.labels import Codes, Floats, Labels
 from perceptron._model.model import Model
 from perceptron._model.rule import Counters, Rule
@@ -202,8 +201,8 @@ class _OnThreads:
             draw = shuffler(examples, blueprint.n_classes, plan.seed)
             self.orders = lambda: np.array_split(draw(), self.n_shards)
         else:
-            used, codes = used_rows(len(examples.rows), examples.sample_weights), examples.codes
-            codes = codes.firsts() if isinstance(codes, LabelSets) else codes
+            used = used_rows(len(examples.rows), examples.sample_weights)
+            codes = examples.first_codes()
             fixed = [used[part] for part in stratified_split(codes[used], self.n_shards)]
             self.orders = lambda: fixed
         self.last: Mixed | None = None

@@ -48,7 +48,7 @@ def fit_texts(
         # The extra five find more of a rare class, and are cheap with two.
         usual = 5 if several else 15 if len(classes) == 2 else 10
         plan = plan._replace(max_iter=max(usual, min(100, 4000 // len(texts))))
-    plan = plan._replace(skips=True)
+    plan = plan._replace(skips=not several)  # only a row with one label has a lead
     unsupervised, counts = _learn_encoder(settings, texts, codes, len(classes))
     encoder = with_class_ratios(unsupervised, counts, codes, np.empty(0, np.int64))
     width = len(encoder.scale)
